@@ -1,0 +1,70 @@
+//! Atomic writes. After a crash a file has its old bytes or its new ones, never a mix.
+
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{Mode, OFlags};
+
+/// The file's bytes, or `None` when it does not exist.
+pub fn read_optional(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// Replaces a person's file durably. It keeps its mode, and a symlink stays a symlink to the
+/// new content. A new file gets the usual mode, and its folders are made.
+pub fn write_preserving(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = follow_links(path)?;
+    fs::create_dir_all(parent(&path))?;
+    let temp = temp_beside(&path, bytes, 0o666)?;
+    if let Ok(existing) = fs::metadata(&path) {
+        temp.as_file().set_permissions(existing.permissions())?;
+    }
+    temp.as_file().sync_all()?;
+    temp.persist(path).map(drop).map_err(|failed| failed.error)
+}
+
+/// Replaces a runtime file of ours, readable by the user alone. A symlink is replaced, not
+/// followed. It is not synced to disk, because hooks write these while an agent waits.
+pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(parent(path))?;
+    temp_beside(path, bytes, 0o600)?.persist(path).map(drop).map_err(|failed| failed.error)
+}
+
+/// Opens or creates a runtime file of ours for reading and appending. It refuses a symlink,
+/// with which a cloned repository could aim our writes at any file, and never waits on a FIFO.
+pub fn open_append(path: &Path) -> io::Result<File> {
+    let access = OFlags::RDWR | OFlags::APPEND | OFlags::CREATE;
+    let care = OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    Ok(rustix::fs::open(path, access | care, Mode::RUSR | Mode::WUSR)?.into())
+}
+
+/// Where a chain of symlinks ends, also when nothing is there yet.
+pub fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    const MAX_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        match fs::read_link(&path) {
+            Ok(target) => path = parent(&path).join(target),
+            Err(_) => return Ok(path),
+        }
+    }
+    Err(rustix::io::Errno::LOOP.into())
+}
+
+fn parent(path: &Path) -> &Path {
+    path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn temp_beside(path: &Path, bytes: &[u8], mode: u32) -> io::Result<tempfile::NamedTempFile> {
+    let mut temp = tempfile::Builder::new()
+        .prefix(".interlinked-")
+        .permissions(Permissions::from_mode(mode))
+        .tempfile_in(parent(path))?;
+    temp.write_all(bytes)?;
+    Ok(temp)
+}

@@ -1,0 +1,132 @@
+use std::collections::BTreeMap;
+use std::fs::DirBuilder;
+use std::io;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use interlinked_model::text::sha256_hex;
+
+use crate::files;
+use crate::git::Repository;
+
+/// The name of our folder at a project's root.
+pub const FOLDER: &str = ".interlinked";
+
+/// Ignores everything in our folder, itself included, except what a team commits.
+const GITIGNORE: &str = "\
+# Written by interlinked. Only team configuration belongs in git.
+*
+!check-policy.json
+!config.json
+!distilled-rules.json
+!distilled-rules.overrides.json
+!guard-disabled.json
+!guard-rules.json
+";
+
+/// The process environment as a value, so that libraries never read it and tests can seal it.
+#[derive(Debug, Clone, Default)]
+pub struct Environment(BTreeMap<String, String>);
+
+impl Environment {
+    pub fn of_process() -> Self {
+        std::env::vars_os()
+            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+            .collect()
+    }
+
+    /// An empty variable counts as unset.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(String::as_str).filter(|value| !value.is_empty())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    pub fn home(&self) -> Option<&Path> {
+        self.get("HOME").map(Path::new).filter(|home| home.is_absolute())
+    }
+}
+
+impl<K: Into<String>, V: Into<String>> FromIterator<(K, V)> for Environment {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
+        Self(pairs.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Project {
+    /// Free of symlinks.
+    pub root: PathBuf,
+    /// The repository that holds `root`, whose top may lie above it.
+    pub repository: Option<Repository>,
+    /// `.interlinked` at the root, unless `INTERLINKED_HOME` moves it.
+    pub config_dir: PathBuf,
+    pub env: Environment,
+}
+
+impl Project {
+    /// The nearest folder at or above `start` that has `.interlinked` or is the top of a git
+    /// work tree, so a submodule or linked worktree never borrows its parent's set-up. With
+    /// neither, `start` itself.
+    pub fn discover(start: &Path, env: Environment) -> Self {
+        let start = start.canonicalize().unwrap_or_else(|_| start.to_owned());
+        let repository = Repository::containing(&start);
+        let top = repository.as_ref().map(|repository| repository.top.as_path());
+        let is_root = |dir: &&Path| Some(*dir) == top || dir.join(FOLDER).is_dir();
+        let root = start.ancestors().find(is_root).unwrap_or(&start).to_owned();
+        let config_dir = root.join(env.get("INTERLINKED_HOME").unwrap_or(FOLDER));
+        Self { root, repository, config_dir, env }
+    }
+
+    /// Whether the project has our folder, from `enable` or from a teammate's commit.
+    pub fn is_set_up(&self) -> bool {
+        self.config_dir.is_dir()
+    }
+
+    /// Where the person's approvals are kept. It lies outside the work tree, so that a cloned
+    /// repository cannot bring its own. It may not exist yet.
+    pub fn private_dir(&self) -> Option<PathBuf> {
+        if let Some(repository) = &self.repository {
+            return Some(repository.git_dir.join("interlinked"));
+        }
+        let id = sha256_hex(self.root.as_os_str().as_encoded_bytes());
+        Some(self.env.home()?.join(".local/state/interlinked").join(&id[..16]))
+    }
+
+    /// Whether `path` may have come with a clone: git tracks it, or there is no git to say
+    /// otherwise and it is not named as personal.
+    pub fn is_committed(&self, path: &Path) -> bool {
+        let Some(repository) = &self.repository else {
+            return !path.to_string_lossy().ends_with(".local.json");
+        };
+        // A committed symlink or submodule in place of our folder brings all that lies in it.
+        let below_top = path.ancestors().take_while(|dir| *dir != repository.top);
+        let names: Vec<_> =
+            below_top.filter_map(|p| p.strip_prefix(&repository.top).ok()).collect();
+        !names.is_empty() && repository.tracks_any(&names).unwrap_or(true)
+    }
+
+    /// Makes `dir` ready for runtime files: private to the user if new, and ignored by git.
+    /// A `.gitignore` that is already there is left alone.
+    pub fn prepare(dir: &Path) -> io::Result<()> {
+        DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
+        let ignore = dir.join(".gitignore");
+        if ignore.symlink_metadata().is_err() {
+            files::write_private(&ignore, GITIGNORE.as_bytes())?;
+        }
+        Ok(())
+    }
+
+    /// `path` as a person would write it: from the root, or from `~`.
+    pub fn display(&self, path: &Path) -> String {
+        let from_home = || Some(Path::new("~").join(path.strip_prefix(self.env.home()?).ok()?));
+        let short = match path.strip_prefix(&self.root) {
+            Ok(inside) if inside.as_os_str().is_empty() => return "the project folder".into(),
+            Ok(inside) => inside.to_owned(),
+            Err(_) => from_home().unwrap_or_else(|| path.to_owned()),
+        };
+        short.components().as_path().display().to_string()
+    }
+}

@@ -1,0 +1,43 @@
+//! The `interlinked` command line: everything except answering hooks.
+
+mod commands;
+mod ui;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use clap::Parser;
+use interlinked_project::{Environment, Project};
+
+use crate::ui::{Hint, Ui};
+
+/// Stops AI coding agents from losing your work, and records what they did.
+#[derive(Debug, Parser)]
+#[command(version, max_term_width = 100)]
+struct Cli {
+    /// Run as if started in this folder
+    #[arg(short = 'C', global = true, value_name = "FOLDER")]
+    folder: Option<PathBuf>,
+    /// Print the result as JSON, and an error as {"error", "details"} on stderr
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let mut ui = Ui::new(cli.json);
+    run(cli, &mut ui).unwrap_or_else(|error| ui.fail(&error))
+}
+
+fn run(cli: Cli, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+    if let Some(folder) = &cli.folder {
+        std::env::set_current_dir(folder)
+            .with_context(|| format!("cannot enter {}", folder.display()))
+            .hint("give -C a folder in your repository")?;
+    }
+    let start = std::env::current_dir().context("cannot find the current folder")?;
+    cli.command.run(&Project::discover(&start, Environment::of_process()), ui)
+}

@@ -1,0 +1,83 @@
+//! The one owner of the terminal. Results go to stdout; warnings, errors and hints to stderr.
+
+use std::fmt::{self, Display};
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use interlinked_model::text::printable;
+use serde::Serialize;
+use serde_json::json;
+
+pub struct Ui {
+    /// Whether `--json` was given.
+    pub json: bool,
+}
+
+impl Ui {
+    pub fn new(json: bool) -> Self {
+        Self { json }
+    }
+
+    /// Prints a command's result: `report` as JSON under `--json`, else its `Display`.
+    pub fn report(&mut self, report: &(impl Serialize + Display)) -> anyhow::Result<()> {
+        if self.json {
+            writeln!(io::stdout(), "{}", serde_json::to_string_pretty(report)?)?;
+        } else {
+            self.print(report)?;
+        }
+        Ok(())
+    }
+
+    /// Prints lines of text. Much of it is recorded from agents, so control characters other
+    /// than line ends and tabs are escaped.
+    pub fn print(&mut self, text: impl Display) -> io::Result<()> {
+        io::stdout().write_all(escaped(text).as_bytes())
+    }
+
+    pub fn warn(&mut self, text: impl Display) {
+        let _ = io::stderr().write_all(escaped(format_args!("warning: {text}")).as_bytes());
+    }
+
+    /// Reports the error that ended a command. A reader that left early is not one.
+    pub fn fail(&mut self, error: &anyhow::Error) -> ExitCode {
+        let closed = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
+        if error.downcast_ref().is_some_and(closed) {
+            return ExitCode::SUCCESS;
+        }
+        let hint = error.downcast_ref::<NextStep>().map(|step| step.0.as_str());
+        let causes = error.chain().map(ToString::to_string).filter(|cause| Some(&**cause) != hint);
+        let message = causes.collect::<Vec<_>>().join(": ");
+        let text = match hint {
+            _ if self.json => json!({ "error": message, "details": hint }).to_string(),
+            Some(hint) => format!("error: {message}\nhint: {hint}"),
+            None => format!("error: {message}"),
+        };
+        let _ = io::stderr().write_all(escaped(text).as_bytes());
+        ExitCode::FAILURE
+    }
+}
+
+fn escaped(text: impl Display) -> String {
+    let line = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t") + "\n";
+    text.to_string().lines().map(line).collect()
+}
+
+/// Attaches the next step to an error, for [`Ui::fail`] to print under it.
+pub trait Hint<T> {
+    fn hint(self, next_step: impl Into<String>) -> anyhow::Result<T>;
+}
+
+impl<T, E: Into<anyhow::Error>> Hint<T> for Result<T, E> {
+    fn hint(self, next_step: impl Into<String>) -> anyhow::Result<T> {
+        self.map_err(|error| error.into().context(NextStep(next_step.into())))
+    }
+}
+
+#[derive(Debug)]
+struct NextStep(String);
+
+impl Display for NextStep {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

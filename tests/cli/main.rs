@@ -1,0 +1,3 @@
+//! Drives both programs from outside. The suites link as one binary, to keep builds short.
+
+mod support;

@@ -1,0 +1,29 @@
+use interlinked_testkit::{Run, World};
+use serde_json::{Value, json};
+
+pub const PROGRAMS: &[&str] =
+    &[env!("CARGO_BIN_EXE_interlinked"), env!("CARGO_BIN_EXE_interlinked-hook")];
+
+/// A committed project, with both programs on the `PATH` and nothing enabled.
+pub fn world() -> World {
+    World::new().install(PROGRAMS)
+}
+
+/// A payload as Claude Code and Codex send it, with `fields` added.
+pub fn payload(world: &World, event: &str, fields: Value) -> String {
+    let mut payload =
+        json!({ "session_id": "s-1", "cwd": world.project, "hook_event_name": event });
+    payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    payload.to_string()
+}
+
+/// The fields of a shell call.
+pub fn bash(command: &str) -> Value {
+    json!({ "tool_name": "Bash", "tool_input": { "command": command }, "tool_use_id": "call-1" })
+}
+
+/// Sends one event straight to the hook program.
+pub fn hook(world: &World, runner: &str, event: &str, fields: Value) -> Run {
+    let line = format!("interlinked-hook --runner {runner} --event {event}");
+    world.run(&line, payload(world, event, fields))
+}
