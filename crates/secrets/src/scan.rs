@@ -1,0 +1,89 @@
+//! One pass over a text, asking each kind of finder at the places where its secrets can start.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::labelled::Labels;
+use crate::{pem, tokens, url};
+
+/// What stands in a secret's place.
+pub const REDACTED: &str = "[REDACTED]";
+
+/// Something in a text that would very likely let its reader in somewhere.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Credential {
+    /// As a noun phrase: "an AWS access key".
+    pub kind: &'static str,
+    /// In bytes.
+    pub span: Range<usize>,
+}
+
+/// The real-looking credentials in `text`, in order. Placeholders are not among them.
+pub fn credentials(text: &str) -> Vec<Credential> {
+    let real = |found: Found| Some(Credential { kind: found.real?, span: found.span });
+    let mut credentials: Vec<_> = scan(text).into_iter().filter_map(real).collect();
+    credentials.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+    credentials
+}
+
+/// `text` with [`REDACTED`] for whatever has a credential's shape or is labelled as a secret.
+pub fn redact(text: &str) -> Cow<'_, str> {
+    let found = scan(text);
+    if found.is_empty() {
+        return text.into();
+    }
+    let mut redacted = String::with_capacity(text.len());
+    let mut done = 0;
+    for Found { span, .. } in found {
+        if span.start >= done {
+            redacted.push_str(&text[done..span.start]);
+            redacted.push_str(REDACTED);
+        }
+        done = done.max(span.end);
+    }
+    redacted.push_str(&text[done..]);
+    redacted.into()
+}
+
+/// Text to redact. A span starts and ends beside an ASCII byte, so never within a character.
+pub(crate) struct Found {
+    pub span: Range<usize>,
+    /// Its kind, if it also looks real.
+    pub real: Option<&'static str>,
+}
+
+/// Shapes and labels are followed separately, so that a token is still recognised inside a
+/// labelled value. Neither looks again at what it has matched, which keeps the time linear.
+fn scan(text: &str) -> Vec<Found> {
+    let bytes = text.as_bytes();
+    let mut found = Vec::new();
+    let mut labels = Labels::new(text);
+    let (mut shaped_until, mut at) = (0, 0);
+    while let Some(&byte) = bytes.get(at) {
+        let labelled = labels.at(at);
+        if at >= shaped_until {
+            let before = found.len();
+            match byte {
+                b'-' => found.extend(pem::private_key(bytes, at)),
+                b':' => found.extend(url::password(text, at)),
+                _ => tokens::find(bytes, at, &mut found),
+            }
+            shaped_until = found.get(before).map_or(shaped_until, |first| first.span.end);
+        }
+        found.extend(labelled);
+        at += match bytes[at..] {
+            // In text that was escaped for JSON or a URL, a word starts after the escape.
+            [b'\\', b'n' | b'r' | b't', ..] => 2,
+            [b'%', b'2' | b'3', low, ..] if low.is_ascii_hexdigit() => 3,
+            _ => run(bytes, at, |byte| byte.is_ascii_alphanumeric()).len().max(1),
+        };
+    }
+    found.sort_by_key(|found| found.span.start);
+    found
+}
+
+/// The bytes from `start` on for which `belongs` holds.
+pub(crate) fn run(bytes: &[u8], start: usize, belongs: impl Fn(u8) -> bool) -> Range<usize> {
+    let rest = bytes.get(start..).unwrap_or_default();
+    start..start + rest.iter().position(|&byte| !belongs(byte)).unwrap_or(rest.len())
+}
