@@ -5,5 +5,6 @@ pub mod git;
 pub mod json;
 mod layout;
 pub mod stand_down;
+pub mod trust;
 
 pub use layout::{Environment, FOLDER, Project};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::Project;
+use crate::{Project, files, json, trust};
 
 pub const PERSONAL: &str = "guard-disabled.local.json";
 pub const TEAM: &str = "guard-disabled.json";
@@ -41,15 +41,19 @@ impl Marker {
             expires_at: None,
         }
     }
+
+    pub fn holds(&self, now: Timestamp) -> bool {
+        self.disabled && self.expires_at.is_none_or(|end| now < end)
+    }
 }
 
-/// The marker in force, and its file. One that is malformed, expired or committed by someone
-/// else leaves the guard on.
+/// The marker in force, and its file. One that is malformed, expired, or committed and not
+/// trusted leaves the guard on.
 pub fn active(project: &Project, now: Timestamp) -> Option<(PathBuf, Marker)> {
     [PERSONAL, TEAM].into_iter().find_map(|name| {
         let path = project.config_dir.join(name);
-        let marker: Marker = serde_json::from_value(crate::json::read(&path).ok()??).ok()?;
-        let holds = marker.disabled && marker.expires_at.is_none_or(|end| now < end);
-        (holds && !project.is_committed(&path)).then_some((path, marker))
+        let bytes = files::read_optional(&path).ok()??;
+        let marker: Marker = serde_json::from_value(json::parse(&path, &bytes).ok()??).ok()?;
+        (marker.holds(now) && trust::admits(project, &path, &bytes)).then_some((path, marker))
     })
 }

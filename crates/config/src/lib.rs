@@ -1,0 +1,30 @@
+//! What people have set, layered and checked. Never fails, never writes, and drops nothing in
+//! silence.
+//!
+//! [`Config::load`] reads each of the [`FILES`] and then the environment, against the one table
+//! of [`KEYS`]. What it can use becomes a [`Setting`], and the rest a [`Problem`]. The part that
+//! steers the guard is a [`GuardConfig`], which also judges calls by the [`CustomRule`]s.
+//! What a committed file may not do unasked is its [`Claim`], which waits for the person's trust.
+
+mod check;
+mod claim;
+mod custom;
+mod file;
+mod guard;
+mod keys;
+mod layer;
+mod load;
+mod problem;
+mod protected;
+mod schema;
+mod shape;
+
+pub use claim::{Claim, Request, Standing};
+pub use custom::{Call, CustomRule, Pattern, ShellCommand};
+pub use file::{FILES, Family, File};
+pub use guard::{GuardConfig, Mode};
+pub use keys::{KEYS, Key};
+pub use layer::{Setting, Source};
+pub use load::Config;
+pub use problem::{Problem, Severity};
+pub use protected::{Operation, ProtectedFile};

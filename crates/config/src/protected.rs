@@ -1,0 +1,83 @@
+use std::path::Path;
+
+use fast_glob::glob_match;
+use interlinked_project::Project;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::shape::Shape::{self, Choice, List, Record, Text};
+use crate::shape::{optional, required};
+
+pub(crate) const PROTECTED_FILE: Shape = Record(&[
+    required("glob", Text, "From the project's root, `/` or `~`. With no slash, at any depth."),
+    required("operations", List(&Choice("Read Write Edit Delete")), "What is forbidden."),
+    optional("reason", Text, "What the agent is told."),
+    optional("check", Choice("secrets"), "Object only to a write that holds a secret."),
+]);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Operation {
+    Read,
+    Write,
+    Edit,
+    Delete,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct ProtectedFile {
+    /// As it was written.
+    pub glob: String,
+    pub operations: Vec<Operation>,
+    pub reason: String,
+    pub only_secrets: bool,
+    /// Each names files or folders, from the root or from `/`.
+    #[serde(skip)]
+    patterns: Vec<String>,
+}
+
+impl ProtectedFile {
+    /// From an entry that has the shape [`PROTECTED_FILE`].
+    pub(crate) fn new(project: &Project, entry: &Value) -> Option<Self> {
+        let glob = entry["glob"].as_str()?;
+        Some(Self {
+            glob: glob.into(),
+            operations: Vec::deserialize(&entry["operations"]).ok()?,
+            reason: entry["reason"].as_str().unwrap_or("the project protects it").into(),
+            only_secrets: entry["check"] == "secrets",
+            patterns: glob
+                .split('|')
+                .map(|glob| pattern(glob.trim(), project.env.home()))
+                .collect(),
+        })
+    }
+
+    /// A protected folder protects what lies in it, and a protected path protects the folders
+    /// that its glob spells out from being deleted.
+    pub(crate) fn covers(&self, root: &Path, path: &Path, operation: Operation) -> bool {
+        let inside = path.strip_prefix(root).ok();
+        let matches = |pattern: &String| {
+            let path = match inside {
+                _ if pattern.starts_with('/') => path,
+                Some(inside) => inside,
+                None if pattern.starts_with("**") => path.strip_prefix("/").unwrap_or(path),
+                None => return false,
+            };
+            let named = |path: &Path| glob_match(pattern, path.as_os_str().as_encoded_bytes());
+            let holds_it = operation == Operation::Delete
+                && !path.as_os_str().is_empty()
+                && Path::new(pattern).starts_with(path);
+            holds_it || path.ancestors().filter(|p| !p.as_os_str().is_empty()).any(named)
+        };
+        self.operations.contains(&operation) && self.patterns.iter().any(matches)
+    }
+}
+
+fn pattern(glob: &str, home: Option<&Path>) -> String {
+    let is_anchored = glob.trim_end_matches('/').contains('/');
+    let glob = glob.trim_start_matches("./").trim_end_matches("/**").trim_end_matches('/');
+    match (glob.strip_prefix("~/"), home) {
+        (Some(rest), Some(home)) => home.join(rest).to_string_lossy().into_owned(),
+        _ if is_anchored => glob.into(),
+        _ => format!("**/{glob}"),
+    }
+}
