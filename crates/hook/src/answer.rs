@@ -6,8 +6,10 @@ use interlinked_model::{Decision, Event, MAX_PAYLOAD};
 use interlinked_project::{Environment, Project, stand_down};
 use jiff::Timestamp;
 
+use crate::SELF_TEST;
 use crate::arguments::Arguments;
 use crate::boundary::Stage;
+use crate::record::record;
 
 pub fn answer(arguments: &Arguments, stage: &Stage) {
     let hook_dir = std::env::current_dir().unwrap_or_default();
@@ -23,6 +25,14 @@ pub fn answer(arguments: &Arguments, stage: &Stage) {
         return stage.set(Reply::default());
     }
     stage.set(encode(arguments.client, &event.native, &Decision::PASS));
+    if project.is_set_up() && project.env.get(SELF_TEST).is_none() {
+        record(
+            &project,
+            &project.config_dir,
+            &event,
+            event.kind.gates().then_some(&Decision::PASS),
+        );
+    }
 }
 
 fn read_event(arguments: &Arguments, hook_dir: &Path) -> Result<Event, Box<dyn std::error::Error>> {

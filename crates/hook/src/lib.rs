@@ -3,6 +3,7 @@
 mod answer;
 mod arguments;
 mod boundary;
+mod record;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -1,0 +1,144 @@
+use std::fs::{self, File, Metadata};
+use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use interlinked_project::{Project, files};
+use jiff::Timestamp;
+use rustix::fs::Access;
+use serde::{Deserialize, Serialize};
+
+use crate::limits::{check_size_limit, lock};
+use crate::{Row, chain};
+
+const LIVE: &str = "activity.jsonl";
+const LAST_FAULT: &str = "activity-fault.json";
+/// Far longer than hundreds of writers take, and within the shortest deadline of a hook.
+const LOCK_WAIT: Duration = Duration::from_millis(1500);
+
+/// The activity log of one data folder. Neither need exist yet.
+#[derive(Debug, Clone)]
+pub struct Log {
+    dir: PathBuf,
+    path: PathBuf,
+}
+
+/// Why rows are not reaching the log.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Fault {
+    pub cause: String,
+    /// When an append last failed, if one left a note.
+    pub at: Option<Timestamp>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Note {
+    version: u32,
+    fault: Fault,
+    /// The fault is over once the log has another size.
+    log_bytes: u64,
+}
+
+impl Log {
+    pub fn new(data_dir: &Path) -> Self {
+        Self { dir: data_dir.into(), path: data_dir.join(LIVE) }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// In bytes; zero while there is no log.
+    pub fn size(&self) -> u64 {
+        fs::symlink_metadata(&self.path).ok().filter(Metadata::is_file).map_or(0, |file| file.len())
+    }
+
+    /// Chains `rows` to the log, side by side and in one write. A failure is also noted for
+    /// [`Log::fault`], since a hook has nobody to tell.
+    pub fn append(&self, rows: Vec<Row>) -> io::Result<()> {
+        self.write(rows).inspect_err(|error| drop(self.note(error)))
+    }
+
+    fn write(&self, rows: Vec<Row>) -> io::Result<()> {
+        let (mut file, length) = self.open_locked()?;
+        let tip = chain::tip(&file, length)?;
+        let mut text = Vec::with_capacity(4 << 10);
+        text.extend(tip.is_torn.then_some(b'\n'));
+        let mut previous = tip.hash;
+        for mut row in rows {
+            previous = row.seal(previous);
+            serde_json::to_writer(&mut text, &row)?;
+            text.push(b'\n');
+        }
+        check_size_limit(length + text.len() as u64)?;
+        file.write_all(&text)
+    }
+
+    /// The file that bears the log's name once we hold its lock, and its length. Whoever held
+    /// the lock before us may have renamed the file that we opened.
+    fn open_locked(&self) -> io::Result<(File, u64)> {
+        let deadline = Instant::now() + LOCK_WAIT;
+        loop {
+            if self.path.symlink_metadata().is_err() {
+                check_size_limit(SMALL_FILE)?;
+                Project::prepare(&self.dir)?;
+            }
+            let file = files::open_append(&self.path)?;
+            lock(&file, deadline)?;
+            let opened = regular(file.metadata()?)?;
+            if self.is_live(&opened) {
+                return Ok((file, opened.len()));
+            }
+            if Instant::now() >= deadline {
+                return Err(io::Error::other("it keeps being replaced"));
+            }
+        }
+    }
+
+    pub(crate) fn is_live(&self, opened: &Metadata) -> bool {
+        let same = |named: Metadata| (named.dev(), named.ino()) == (opened.dev(), opened.ino());
+        self.path.symlink_metadata().is_ok_and(same)
+    }
+
+    fn note(&self, error: &io::Error) -> io::Result<()> {
+        check_size_limit(SMALL_FILE)?;
+        let fault = Fault { cause: error.to_string(), at: Some(Timestamp::now()) };
+        let note = serde_json::to_vec(&Note { version: 1, fault, log_bytes: self.size() })?;
+        files::write_private(&self.dir.join(LAST_FAULT), &note)
+    }
+
+    /// What would stop an append now, or else what stopped the latest one. Writes nothing.
+    pub fn fault(&self) -> Option<Fault> {
+        let note = fs::read(self.dir.join(LAST_FAULT)).unwrap_or_default();
+        let note = serde_json::from_slice::<Note>(&note).ok();
+        let noted = note.filter(|note| note.log_bytes == self.size()).map(|note| note.fault);
+        match self.probe() {
+            Ok(()) => noted,
+            Err(error) => Some(Fault { cause: error.to_string(), at: noted.and_then(|f| f.at) }),
+        }
+    }
+
+    fn probe(&self) -> io::Result<()> {
+        let nearest = self.path.ancestors().find(|path| path.symlink_metadata().is_ok());
+        let nearest = nearest.unwrap_or(Path::new("."));
+        if nearest == self.path {
+            regular(nearest.symlink_metadata()?)?;
+        } else if !nearest.is_dir() {
+            return Err(rustix::io::Errno::NOTDIR.into());
+        }
+        rustix::fs::access(nearest, Access::READ_OK | Access::WRITE_OK)?;
+        let disk = rustix::fs::statvfs(nearest)?;
+        if disk.f_blocks > 0 && disk.f_bavail == 0 {
+            return Err(rustix::io::Errno::NOSPC.into());
+        }
+        Ok(())
+    }
+}
+
+/// More than any of the small files beside the log takes.
+pub(crate) const SMALL_FILE: u64 = 4 << 10;
+
+pub(crate) fn regular(file: Metadata) -> io::Result<Metadata> {
+    if file.is_file() { Ok(file) } else { Err(io::Error::other("it is not a regular file")) }
+}
