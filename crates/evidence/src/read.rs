@@ -60,7 +60,7 @@ impl Log {
     }
 
     /// Only the rows in the last `bytes` of the log.
-    pub fn newest_within(&self, bytes: u64) -> io::Result<NewestFirst> {
+    pub(crate) fn newest_within(&self, bytes: u64) -> io::Result<NewestFirst> {
         let Some(file) = self.open()? else { return Ok(NewestFirst { lines: None, length: 0 }) };
         // With the lock, no write is half done. A reader does not wait long for that nicety.
         let _ = lock(&file, Instant::now() + Duration::from_millis(100));

@@ -1,0 +1,231 @@
+use std::io;
+use std::process::ExitCode;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Context;
+use interlinked_clients::Client;
+use interlinked_config::Config;
+use interlinked_evidence::{BadRow, Entry, Filter, Log, Row, parse_since};
+use interlinked_model::Verdict;
+use interlinked_model::text::{printable, shorten};
+use interlinked_project::Project;
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
+
+use crate::ui::{Hint, Ui};
+
+const POLL: Duration = Duration::from_millis(100);
+/// Rows are in the order of their times unless a clock was set back, so `--since` stops only
+/// after this many older ones in a run.
+const OLDER_ROWS: usize = 1000;
+
+/// Show what agents did here, and what the guard said
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Keep printing rows as they are recorded
+    #[arg(short, long)]
+    follow: bool,
+    /// Only this agent or client, such as claude or codex
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    /// Only this tool, such as Bash
+    #[arg(long, value_name = "NAME")]
+    tool: Option<String>,
+    /// Only rows of this type, such as guard_block or user_prompt
+    #[arg(long = "type", value_name = "TYPE")]
+    kind: Option<String>,
+    /// Only what is newer than this: 90m, 1.5h, 2d or a date
+    #[arg(long, value_name = "WHEN")]
+    since: Option<String>,
+    /// How many of the latest to show
+    #[arg(long, default_value_t = 20, value_name = "COUNT")]
+    limit: usize,
+    /// Print each row as it is stored, one JSON object to a line
+    #[arg(long)]
+    raw: bool,
+    /// Print one brief line for each, without reasons
+    #[arg(long, conflicts_with = "raw")]
+    short: bool,
+}
+
+impl Args {
+    pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        let now = ZonedDateTime::now();
+        let filter = self.filter(&now)?;
+        let log = Log::new(&Config::load(project).data_dir);
+        let name = project.display(log.path());
+        let unreadable = || format!("cannot read {name}");
+        let mut rows = log
+            .newest_first()
+            .with_context(unreadable)
+            .hint("move it aside, and the next event starts a new log")?;
+        if let Some(fault) = log.fault() {
+            ui.warn(format_args!("new rows are not reaching {name}: {}", fault.cause));
+        }
+
+        let style = match (self.raw, ui.json, self.short) {
+            (true, ..) => Style::Raw,
+            (_, true, _) => Style::Json,
+            (.., true) => Style::Short,
+            _ => Style::Full,
+        };
+        let view = View { filter, style, zone: now.time_zone() };
+        let (latest, bad) = view.select(&mut rows, self.limit).with_context(unreadable)?;
+        report_bad(ui, &name, &bad);
+        if self.follow {
+            view.print(ui, &latest)?;
+            let mut follower = log.follow(rows).with_context(unreadable)?;
+            loop {
+                thread::sleep(POLL);
+                let added = follower.poll().with_context(unreadable)?;
+                let (added, bad) = view.select(added.into_iter().rev().map(Ok), usize::MAX)?;
+                report_bad(ui, &name, &bad);
+                view.print(ui, &added)?;
+            }
+        }
+        match style {
+            Style::Json => {
+                let rows: Vec<_> = latest.iter().map(|entry| &entry.row).collect();
+                ui.print(inert_json(&serde_json::to_string_pretty(&rows)?))?;
+            }
+            Style::Full | Style::Short if latest.is_empty() => ui.print(match log.size() {
+                0 if project.is_set_up() => "Nothing is recorded yet.",
+                0 => "Nothing is recorded here. To start, run: interlinked enable",
+                _ => "No row matches.",
+            })?,
+            _ => view.print(ui, &latest)?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn filter(&self, now: &ZonedDateTime) -> anyhow::Result<Filter> {
+        let since = self.since.as_deref().map(|text| parse_since(text, now)).transpose();
+        let client_id = |name| Client::named(name).map_or(name, |client| client.id).to_owned();
+        Ok(Filter {
+            agent: self.agent.as_deref().map(client_id),
+            tool: self.tool.clone(),
+            kind: self.kind.clone(),
+            since: since.hint("give --since something like 90m, 1.5h, 2d or 2026-03-04")?,
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Style {
+    Full,
+    Short,
+    Json,
+    Raw,
+}
+
+struct View<'a> {
+    filter: Filter,
+    style: Style,
+    zone: &'a TimeZone,
+}
+
+impl View<'_> {
+    /// The latest `limit` rows to show, oldest first, and the bad ones met on the way.
+    fn select(
+        &self,
+        mut newest_first: impl Iterator<Item = io::Result<Result<Entry, BadRow>>>,
+        limit: usize,
+    ) -> io::Result<(Vec<Entry>, Vec<BadRow>)> {
+        let (mut chosen, mut bad) = (Vec::<Entry>::new(), Vec::new());
+        let mut older = 0;
+        while chosen.len() < limit && older < OLDER_ROWS {
+            let entry = match newest_first.next().transpose()? {
+                Some(Ok(entry)) => entry,
+                Some(Err(row)) => {
+                    bad.push(row);
+                    continue;
+                }
+                None => break,
+            };
+            older = if self.filter.is_too_old(&entry.row) { older + 1 } else { 0 };
+            // For a person, the line of a verdict stands for its call too.
+            let is_shown_by_verdict = matches!(self.style, Style::Full | Style::Short)
+                && chosen.last().is_some_and(|later| later.row.judges(&entry.row));
+            if self.filter.accepts(&entry.row) && !is_shown_by_verdict {
+                chosen.push(entry);
+            }
+        }
+        chosen.reverse();
+        Ok((chosen, bad))
+    }
+
+    fn print(&self, ui: &mut Ui, entries: &[Entry]) -> io::Result<()> {
+        entries.iter().try_for_each(|Entry { row, line, .. }| match self.style {
+            Style::Json | Style::Raw => ui.print(inert_json(line)),
+            Style::Short => ui.print(headline(row, self.zone, 60)),
+            Style::Full => {
+                ui.print(headline(row, self.zone, 200))?;
+                explanation(row).map_or(Ok(()), |text| ui.print(format_args!("    {text}")))
+            }
+        })
+    }
+}
+
+/// A row on one line, with at most `width` characters of its summary.
+pub fn headline(row: &Row, zone: &TimeZone, width: usize) -> String {
+    let time = row.time().map(|time| local_time(time, zone)).unwrap_or_default();
+    let agent = row.text("agent").unwrap_or_default();
+    let what = match (row.verdict(), row.kind()) {
+        (Some(verdict), _) => &verdict.to_string(),
+        (_, "tool_use_start") => "call",
+        (_, "tool_use") => "done",
+        (_, "tool_use_error") => "failed",
+        (_, "session_start") => "start",
+        (_, "session_end") => "end",
+        (_, "user_prompt") => "prompt",
+        (_, "agent_stop") => "reply",
+        (_, other) => &other.replace('_', " "),
+    };
+    let tool = row.text("tool");
+    let summary = row.text("summary").filter(|summary| Some(*summary) != tool);
+    let summary = summary.map(|summary| shorten(summary, width));
+    let rule = row.text("guard_rule_id").map(|rule| format!("[{rule}]"));
+    let subject: Vec<_> =
+        [tool, summary.as_deref(), rule.as_deref()].into_iter().flatten().collect();
+    let line = format!("{time:19}  {agent:11}  {what:6}  {}", subject.join("  "));
+    printable(line.trim_end()).into_owned()
+}
+
+pub fn local_time(time: Timestamp, zone: &TimeZone) -> String {
+    time.to_zoned_datetime(zone.clone()).strftime("%F %T").to_string()
+}
+
+/// Why a call was stopped, failed, or ran although a rule objected.
+fn explanation(row: &Row) -> Option<String> {
+    if let (Some(Verdict::Pass), Some(code)) = (row.verdict(), row.text("guard_code")) {
+        return Some(format!("Granted once with `interlinked allow {}`.", printable(code)));
+    }
+    let text = row.text("guard_reason").or_else(|| row.text("error"))?;
+    let heading = format!("interlinked [{}]", row.text("guard_rule_id").unwrap_or_default());
+    let words: Vec<_> = text.strip_prefix(&heading).unwrap_or(text).split_whitespace().collect();
+    Some(printable(&shorten(&words.join(" "), 500)).into_owned())
+}
+
+/// The same JSON, with JSON's own escapes for the characters that a terminal would obey.
+fn inert_json(json: &str) -> String {
+    let mut inert = String::with_capacity(json.len());
+    for c in json.trim_end().chars() {
+        if c < '\x7f' || printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {
+            inert.push(c);
+        } else {
+            inert.push_str(&format!("\\u{:04x}", u32::from(c)));
+        }
+    }
+    inert
+}
+
+pub fn report_bad(ui: &mut Ui, log: &str, bad: &[BadRow]) {
+    const NAMED: usize = 3;
+    for row in bad.iter().take(NAMED) {
+        ui.warn(format_args!("in {log}, {row} and was skipped"));
+    }
+    if bad.len() > NAMED {
+        ui.warn(format_args!("{} more bad rows were skipped", bad.len() - NAMED));
+    }
+}
