@@ -1,6 +1,7 @@
 //! The `interlinked` command line: everything except answering hooks.
 
 mod commands;
+mod installer;
 mod ui;
 
 use std::path::PathBuf;

@@ -16,10 +16,17 @@ pub struct Client {
     pub title: &'static str,
     /// The client's folder, in a project and in the home.
     pub folder: &'static str,
+    /// The variable that moves the folder in the home.
+    pub folder_variable: &'static str,
     /// The settings file in that folder.
     pub settings: &'static str,
     /// A settings file that is by convention never committed, if the client has one.
     pub personal_settings: Option<&'static str>,
+    /// Whether a byte-order mark is fine there. Otherwise the client drops the file.
+    pub reads_bom: bool,
+    /// The only top-level keys, for a client that reads the file into fixed types and drops it
+    /// over any other key, a repeated key or a wrong type.
+    pub strict_keys: Option<&'static [&'static str]>,
     /// The variable in which hooks get the launch folder. Without one, hooks start there.
     pub project_variable: Option<&'static str>,
     /// Whether answering "ask" stops the call until a person agrees.
@@ -61,8 +68,11 @@ pub static CLAUDE: Client = Client {
     short_name: "claude",
     title: "Claude Code",
     folder: ".claude",
+    folder_variable: "CLAUDE_CONFIG_DIR",
     settings: "settings.json",
     personal_settings: Some("settings.local.json"),
+    reads_bom: true,
+    strict_keys: None,
     project_variable: Some("CLAUDE_PROJECT_DIR"),
     can_ask: true,
     fail_closed: Some(("onFailure", "block")),
@@ -91,8 +101,11 @@ pub static CODEX: Client = Client {
     short_name: "codex",
     title: "Codex",
     folder: ".codex",
+    folder_variable: "CODEX_HOME",
     settings: "hooks.json",
     personal_settings: None,
+    reads_bom: false,
+    strict_keys: Some(&["description", "hooks"]),
     project_variable: None,
     can_ask: false,
     fail_closed: None,

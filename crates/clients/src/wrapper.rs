@@ -18,6 +18,9 @@ use crate::{Client, Hook, Scope, encode};
 pub const FLAG: &str = "--wrapped";
 pub const EXIT_OFFSET: u8 = 80;
 
+/// Set by `enable` and `doctor` on their samples, which are judged but leave no trace.
+pub const SELF_TEST: &str = "INTERLINKED_SELF_TEST";
+
 /// The file whose presence shows that this person enabled the project.
 pub const MANIFEST: &str = "installer-manifest.json";
 
@@ -27,8 +30,8 @@ const NOT_ENABLED: &str = "interlinked is not enabled here, so nothing is guarde
     Install it and run: interlinked enable";
 
 /// What still runs while the hook is broken, as an extended regular expression.
-const RECOVERY: &str = "interlinked (disable|(doctor|harness (status|start|restart))( --json)?|\
-    harness (re)?start --verbose|install-hooks --refresh --preserve-mode)";
+const RECOVERY: &str = "interlinked (disable|(doctor|harness status)( --json)?|\
+    harness (re)?start( --json| --verbose){0,2}|install-hooks --refresh --preserve-mode)";
 
 pub fn render(client: &Client, hook: &Hook, scope: Scope, binary: &Path, home: &Path) -> String {
     let is_personal = scope == Scope::Local && client.personal_settings.is_some();
@@ -65,21 +68,29 @@ fn run_hook(client: &Client, hook: &Hook, program: &str) -> String {
     )
 }
 
-/// The same search as `Project::discover`. `h` is the folder.
+/// The same search as `Project::discover`. `h` is the folder. In the C locale, `grep` and `tr`
+/// take any bytes, and `sort` and `expr` order them the same way everywhere.
 fn enter_our_folder(client: &Client) -> String {
     let start = client.project_variable.map(|name| format!(r#"cd -P "${{{name}:-.}}";"#));
-    start.unwrap_or_default()
-        + "until [ -d .interlinked ]||[ -e .git ]||[ . -ef .. ];do cd -P ..||break;done;\
-           h=${INTERLINKED_HOME:-.interlinked};"
+    format!(
+        "export LC_ALL=C;{}\
+         until [ -d .interlinked ]||[ -e .git ]||[ . -ef .. ];do cd -P ..||break;done;\
+         h=${{INTERLINKED_HOME:-.interlinked}};",
+        start.unwrap_or_default()
+    )
 }
 
-/// A marker counts when it is whole, says `"disabled":true`, has not expired, and is not tracked
-/// by git. Without an expiry `m` still starts with `{`, which sorts after any date.
+/// A marker counts when it is one flat JSON object, says `"disabled":true`, has not expired, and
+/// is not tracked by git. Without an expiry, `m` still starts with `{`. Times are compared by
+/// `expr`, because the `[` of older zsh, which Codex uses on macOS, cannot order strings.
 const HONOUR_MARKER: &str = concat!(
-    r#"for f in "${h:-}"/guard-disabled.local.json "${h:-}"/guard-disabled.json;do "#,
-    r#"m=$(tr -d ' \t\r\n'<"${f:-}");case ${m:-} in \{*'"disabled":true'*\})"#,
-    r#"m=${m#*'"expires_at":"'};case ${m:-} in [{2]*)[ "${m:-}" \> "$(date -u +%FT%T)" ]&&"#,
-    r#"! git ls-files --error-unmatch "${f:-}">&2&&exit 0;esac;esac;done 2>/dev/null;"#,
+    "for f in guard-disabled.local.json guard-disabled.json;do ",
+    r#"m=$(tr -d ' \t\r\n'<"${h:-}/${f:-}"|"#,
+    r#"grep -Ex '\{("[^"]*":("([^"\]|\\.)*"|true|null|[0-9]+)[,}])+');"#,
+    r#"case ${m:-} in *'"disabled":true'*\})m=${m#*'"expires_at":'};"#,
+    r#"case ${m:-} in \{*|null*):;;\"[0-9]???-??-??T*)expr "${m:-}" \> "$(date -u +\"%FT%T)";;"#,
+    r#"*)false;esac&&! git -C "${h:-}" ls-files --error-unmatch "${f:-}"&&exit 0;esac;"#,
+    "done >/dev/null 2>&1;",
 );
 
 /// Someone who pulled the hook entries but never enabled anything is told so, where the client
@@ -101,14 +112,15 @@ fn fail(client: &Client, hook: &Hook) -> String {
     }
 }
 
-/// Reduces the payload to its opening brace and every `tool_name` and `command` member, and
-/// matches all of that at once. Text inside a JSON string has its quotes escaped, so it yields
-/// nothing; a member nested in another tool's arguments yields one too many; and a payload that
-/// the hook had begun to read lacks the brace.
+/// Reduces the payload to every `command` and `tool_name` member and its opening brace, sorted,
+/// and matches all of that at once. Text inside a JSON string has its quotes escaped, so it yields
+/// nothing; a member nested in a tool's arguments yields one too many; and a payload that the
+/// hook had begun to read lacks the brace.
 fn is_read_or_recovery(client: &Client) -> String {
     let reads = client.read_tools.join("|");
+    let members = r#"grep -Eo '^\{|"(tool_name|command)" *: *("[^"]*")?'|sort|tr -d '\n'"#;
     format!(
-        r#"grep -Eo '^\{{|"(tool_name|command)" *: *"[^"]*"'|tr -d '\n'|grep -Eqx '\{{("tool_name" *: *"({reads})"|("tool_name" *: *"Bash"|"command" *: *"{RECOVERY}"){{2}})'"#
+        r#"{members}|grep -Eqx '("tool_name" *: *"({reads})|"command" *: *"{RECOVERY}""tool_name" *: *"Bash)"\{{'"#
     )
 }
 

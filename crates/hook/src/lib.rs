@@ -13,8 +13,7 @@ use interlinked_model::EventKind;
 
 use crate::arguments::Arguments;
 
-/// Set by `enable` and `doctor` on their samples, which are judged but leave no trace.
-pub const SELF_TEST: &str = "INTERLINKED_SELF_TEST";
+pub use wrapper::SELF_TEST;
 
 /// The whole of `interlinked-hook`.
 pub fn main() -> ExitCode {

@@ -13,7 +13,7 @@ use crate::git::Repository;
 pub const FOLDER: &str = ".interlinked";
 
 /// Ignores everything in our folder, itself included, except what a team commits.
-const GITIGNORE: &str = "\
+pub const GITIGNORE: &str = "\
 # Written by interlinked. Only team configuration belongs in git.
 *
 !check-policy.json

@@ -7,4 +7,4 @@ mod layout;
 pub mod stand_down;
 pub mod trust;
 
-pub use layout::{Environment, FOLDER, Project};
+pub use layout::{Environment, FOLDER, GITIGNORE, Project};

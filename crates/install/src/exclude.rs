@@ -1,0 +1,55 @@
+//! Our lines in `.git/info/exclude`, which keep personal files out of `git status`.
+
+use std::path::{Path, PathBuf};
+
+use interlinked_project::git::Repository;
+
+use crate::places::resolve;
+
+const COMMENT: &str = "# Personal; added by interlinked";
+
+pub fn path(repository: &Repository) -> PathBuf {
+    repository.common_dir().join("info/exclude")
+}
+
+/// The comment and pattern for `file`, if it lies in the work tree. Linked worktrees share the
+/// exclude file, so the comment says whose lines these are.
+pub fn lines(repository: &Repository, file: &Path) -> Option<String> {
+    let file = resolve(file);
+    let name = file.strip_prefix(&repository.top).ok()?.to_str()?;
+    let pattern: String = name
+        .chars()
+        .map(|c| match c {
+            '\\' | '*' | '?' | '[' => format!("\\{c}"),
+            '\n' => "?".into(),
+            _ => c.into(),
+        })
+        .collect();
+    let is_linked = repository.git_dir != repository.common_dir();
+    let worktree = repository.git_dir.file_name().filter(|_| is_linked);
+    let owner = worktree.map(|name| format!(" in {}", name.display())).unwrap_or_default();
+    Some(format!("{COMMENT}{owner}\n/{pattern}\n"))
+}
+
+pub fn add(content: &[u8], lines: &str) -> Vec<u8> {
+    if find(content, lines).is_some() {
+        return content.to_vec();
+    }
+    let line_end = if content.last().is_some_and(|&last| last != b'\n') { "\n" } else { "" };
+    [content, line_end.as_bytes(), lines.as_bytes()].concat()
+}
+
+pub fn remove(content: &[u8], lines: &str) -> Vec<u8> {
+    match find(content, lines) {
+        Some(at) => [&content[..at], &content[at + lines.len()..]].concat(),
+        None => content.to_vec(),
+    }
+}
+
+pub fn has_ours(content: &[u8]) -> bool {
+    find(content, COMMENT).is_some()
+}
+
+fn find(content: &[u8], text: &str) -> Option<usize> {
+    content.windows(text.len()).position(|window| window == text.as_bytes())
+}

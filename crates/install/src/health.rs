@@ -1,0 +1,205 @@
+//! Whether an installed client will really run the guard. `enable` and `doctor` both ask.
+
+use std::path::Path;
+
+use interlinked_clients::{CLAUDE, CODEX, Client, Scope};
+use interlinked_project::{Project, json, stand_down};
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::codex::features::{self, Flag};
+use crate::codex::trust::Trust;
+use crate::places::{Places, SCOPES};
+use crate::self_test::{self, DESTRUCTIVE, HARMLESS};
+use crate::{Error, Fault, Installed, REFRESH, check_binary, codex, dropped, survey};
+
+/// The name of the check that sends samples through the installed command.
+pub const SELF_TEST: &str = "self-test";
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Check {
+    pub name: &'static str,
+    /// The runner id, for a check of one client.
+    pub client: Option<&'static str>,
+    pub status: Status,
+    pub message: String,
+    /// The one command or step that mends it.
+    pub fix: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Pass,
+    Warn,
+    Fail,
+}
+
+impl Check {
+    pub fn pass(name: &'static str, message: impl Into<String>) -> Self {
+        Self { name, client: None, status: Status::Pass, message: message.into(), fix: None }
+    }
+
+    pub fn warn(name: &'static str, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { status: Status::Warn, fix: Some(fix.into()), ..Self::pass(name, message) }
+    }
+
+    pub fn fail(name: &'static str, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { status: Status::Fail, ..Self::warn(name, message, fix) }
+    }
+
+    pub fn of(self, client: &Client) -> Self {
+        Self { client: Some(client.id), ..self }
+    }
+}
+
+/// Whether a stand-down marker has turned the guard off, for every client.
+pub fn in_force(project: &Project) -> Check {
+    let Some((path, marker)) = stand_down::active(project, Timestamp::now()) else {
+        return Check::pass("stand-down", "none");
+    };
+    let file = project.display(&path);
+    let reason = marker.reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
+    let is_shared = project.is_committed(&path);
+    let fix = if is_shared { format!("remove {file}") } else { "interlinked enable".into() };
+    Check::fail("stand-down", format!("{file} turns the guard off{reason}"), fix)
+}
+
+/// Runs the hook program and our own installed command, and no other hook. The self-test is left
+/// out when another check already shows why it would fail.
+pub fn check(project: &Project, installed: &Installed) -> Result<Vec<Check>, Error> {
+    let places = Places::of(project)?;
+    let mut checks = vec![entries(project, installed), binary(project, &installed.binary)];
+    if checks.iter().chain([&in_force(project)]).all(|check| check.status == Status::Pass) {
+        checks.push(samples(places, installed));
+    }
+    checks.extend(loadable(project, installed));
+    checks.extend(other_scopes(places, installed));
+    if *installed.client == CLAUDE {
+        checks.extend(claude_switch(places));
+    }
+    if *installed.client == CODEX {
+        checks.push(codex_flag(places, installed.scope));
+        checks.extend(codex_trust(places, installed));
+    }
+    Ok(checks.into_iter().map(|check| check.of(installed.client)).collect())
+}
+
+fn entries(project: &Project, installed: &Installed) -> Check {
+    let file = project.display(&installed.settings);
+    match installed.faults.as_slice() {
+        [] => Check::pass("entries", format!("{} in {file}", installed.client.hooks.len())),
+        [Fault::Unreadable(cause)] => {
+            Check::fail("entries", cause, format!("repair {file}, then run `{REFRESH}`"))
+        }
+        faults => Check::fail("entries", format!("in {file}, {}", Fault::summary(faults)), REFRESH),
+    }
+}
+
+fn binary(project: &Project, path: &Path) -> Check {
+    match check_binary(path) {
+        Ok(version) => Check::pass("binary", format!("{} {version}", project.display(path))),
+        Err(error) => {
+            let fix = format!("reinstall interlinked, then run `{REFRESH}`");
+            Check::fail("binary", error.to_string(), fix)
+        }
+    }
+}
+
+fn samples(places: Places, installed: &Installed) -> Check {
+    match self_test::run(places, installed) {
+        Ok(()) => {
+            Check::pass(SELF_TEST, format!("`{HARMLESS}` passes and `{DESTRUCTIVE}` is stopped"))
+        }
+        Err(problem) => {
+            let fix = format!("interlinked harness test '{DESTRUCTIVE}'");
+            Check::fail(SELF_TEST, problem, fix)
+        }
+    }
+}
+
+fn loadable(project: &Project, installed: &Installed) -> Option<Check> {
+    let bytes = std::fs::read(&installed.settings).ok()?;
+    let reason = dropped::reason(installed.client, &installed.settings, &bytes)?;
+    let (title, file) = (installed.client.title, project.display(&installed.settings));
+    let message = format!("{title} ignores {file} and every hook in it, because it has {reason}");
+    Some(Check::fail("settings", message, format!("take that out of {file}")))
+}
+
+fn other_scopes(places: Places, installed: &Installed) -> Vec<Check> {
+    let others = places.other_settings(installed.client, installed.scope).into_iter();
+    let checks = others.filter_map(|(scope, path)| {
+        let file = places.project.display(&path);
+        let twice = format!("{file} has our entries too, so calls are handled twice");
+        match survey::owned_in(&path) {
+            Ok(found) if found.is_empty() => None,
+            Ok(_) if scope == Scope::User => {
+                let client = installed.client.short_name;
+                let fix = format!("interlinked enable --clients {client} --scope user");
+                Some(Check::warn("duplicates", twice, fix))
+            }
+            Ok(_) => Some(Check::fail("duplicates", twice, REFRESH)),
+            Err(error) => {
+                Some(Check::warn("settings", error.to_string(), format!("repair {file}")))
+            }
+        }
+    });
+    checks.collect()
+}
+
+/// The most personal file that sets `disableAllHooks` decides, for the hooks of all of them.
+fn claude_switch(places: Places) -> Option<Check> {
+    let (path, is_off) = SCOPES.into_iter().find_map(|scope| {
+        let path = places.settings(&CLAUDE, scope);
+        let is_off = json::read(&path).ok()??["disableAllHooks"].as_bool()?;
+        Some((path, is_off))
+    })?;
+    let file = places.project.display(&path);
+    let message = format!("`disableAllHooks` in {file} turns every hook off");
+    is_off.then(|| Check::fail("switch", message, format!("take `disableAllHooks` out of {file}")))
+}
+
+/// The project's config wins over the person's, and Codex starts only if it can parse both.
+fn codex_flag(places: Places, installed: Scope) -> Check {
+    let mut is_on = false;
+    for scope in [Scope::Project, Scope::User] {
+        let path = codex::config_path(places, scope);
+        let file = places.project.display(&path);
+        let is_repairable = scope != Scope::User || installed == Scope::User;
+        let text = std::fs::read_to_string(&path).unwrap_or_default();
+        let (problem, is_repairable) = match features::read(&text) {
+            Ok(Flag::Off) if !is_on => ("turns hooks off, so ours are inert".into(), true),
+            Ok(Flag::Repeated) => ("repeats `[features]` or its `hooks`".into(), is_repairable),
+            Ok(flag) => {
+                is_on |= flag == Flag::On;
+                continue;
+            }
+            Err(problem) => (format!("cannot be parsed: {problem}"), false),
+        };
+        let fix = if is_repairable { REFRESH.into() } else { format!("repair {file}") };
+        return Check::fail("switch", format!("{file} {problem}"), fix);
+    }
+    Check::pass("switch", "hooks are on")
+}
+
+fn codex_trust(places: Places, installed: &Installed) -> Vec<Check> {
+    let trust = Trust::load(places);
+    let project = (installed.scope != Scope::User).then(|| {
+        if trust.covers_project(places) {
+            return Check::pass("project-trust", "Codex trusts this project");
+        }
+        let message = "Codex ignores .codex/ until you trust this project";
+        Check::warn("project-trust", message, "start `codex` here and trust the folder")
+    });
+    let found = survey::owned_in(&installed.settings).unwrap_or_default();
+    let waiting = found.iter().filter(|found| !trust.covers(&installed.settings, found)).count();
+    let hooks = (!found.is_empty()).then(|| {
+        if waiting == 0 {
+            return Check::pass("hook-trust", "every hook is approved");
+        }
+        let total = found.len();
+        let message = format!("Codex skips {waiting} of our {total} hooks until you approve them");
+        Check::warn("hook-trust", message, "open /hooks in Codex and approve them")
+    });
+    project.into_iter().chain(hooks).collect()
+}

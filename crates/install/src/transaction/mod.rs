@@ -1,0 +1,261 @@
+//! One run of the installer, from taking the lock to the last write.
+
+mod edits;
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use interlinked_clients::{CODEX, Client, Scope};
+use interlinked_project::{GITIGNORE, Project};
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::manifest::{Entry, Manifest, PostInstall, Version};
+use crate::originals::Originals;
+use crate::ownership::Owner;
+use crate::places::{Places, SCOPES, resolve};
+use crate::stage::{self, Stage};
+use crate::{Error, Installed, survey};
+
+/// Nothing is written before [`Transaction::commit`], so dropping one is a dry run.
+pub struct Transaction<'a> {
+    places: Places<'a>,
+    stage: Stage,
+    loaded: Manifest,
+    manifest: Manifest,
+    originals: Originals,
+    /// What to verify once it is written.
+    installs: Vec<(&'static Client, Scope, PathBuf)>,
+    _lock: Option<File>,
+}
+
+/// What installing or uninstalling does for one client.
+#[derive(Debug, Clone, Serialize)]
+pub struct Outcome {
+    pub runner: &'static str,
+    #[serde(skip)]
+    pub title: &'static str,
+    pub scope: Scope,
+    pub settings_path: PathBuf,
+    /// How many entries the file has afterwards.
+    pub events: usize,
+    pub changed: bool,
+    /// The files that lose their entries.
+    pub removed_from: Vec<PathBuf>,
+    /// The file in which Codex's hooks are switched on.
+    pub repaired: Option<PathBuf>,
+    /// Whether entries of the TypeScript tool are replaced or removed.
+    pub took_over: bool,
+    /// Whether a personal path goes into a file that git tracks.
+    pub is_tracked: bool,
+}
+
+impl<'a> Transaction<'a> {
+    pub fn begin(project: &'a Project) -> Result<Self, Error> {
+        let places = Places::of(project)?;
+        if project.root == resolve(places.home) {
+            return Err(Error::HomeAsProject(project.root.clone()));
+        }
+        let lock = lock(if places.home.is_dir() { places.home } else { &project.root })?;
+        let manifest = Manifest::load(places)?;
+        Ok(Self {
+            places,
+            stage: Stage::default(),
+            loaded: manifest.clone(),
+            manifest,
+            originals: Originals::load(project),
+            installs: Vec::new(),
+            _lock: lock,
+        })
+    }
+
+    /// The clients in the manifest.
+    pub fn recorded(&self) -> Vec<&'static Client> {
+        self.manifest.entries.iter().filter_map(Entry::client).collect()
+    }
+
+    /// The TypeScript tool's runners in the manifest that we do not support, and leave alone.
+    pub fn unsupported(&self) -> Vec<String> {
+        let entries = self.manifest.entries.iter().filter(|entry| entry.client().is_none());
+        entries.map(|entry| entry.runner.clone()).collect()
+    }
+
+    /// Without a `scope`, entries stay where they are, and new ones are local.
+    pub fn install(
+        &mut self,
+        client: &'static Client,
+        scope: Option<Scope>,
+        binary: &Path,
+    ) -> Result<Outcome, Error> {
+        let recorded = self.manifest.entry(client).map(|entry| entry.scope);
+        let scope = scope.or(recorded).or_else(|| self.scope_in_use(client));
+        let mut outcome = self.outcome(client, scope.unwrap_or(Scope::Local));
+        let (scope, path) = (outcome.scope, outcome.settings_path.clone());
+
+        let groups = self.places.groups(client, scope, binary);
+        let before = self.put_entries(client, &path, &groups)?;
+        outcome.took_over = before.iter().any(|found| found.owner == Owner::TypeScript);
+        self.set_personal(&path, scope == Scope::Local)?;
+        for other in self.places.other_settings(client, scope) {
+            self.clear(client, other, &mut outcome)?;
+        }
+        if *client == CODEX {
+            outcome.repaired = self.turn_on_codex_hooks(scope)?;
+        }
+        outcome.events = groups.len();
+        outcome.is_tracked = scope == Scope::Local && self.places.is_tracked(&resolve(&path));
+        outcome.changed |= self.stage.changes(&path) || outcome.repaired.is_some();
+        self.manifest.record(Entry {
+            runner: client.id.into(),
+            scope,
+            settings_path: path,
+            added_paths: groups.iter().map(|(event, _)| format!("hooks.{event}")).collect(),
+            binary_path: binary.to_owned(),
+            installed_at: format!("{:.3}", Timestamp::now()),
+            schema_version: Version::One,
+            post_install: PostInstall::Ok,
+            rest: Default::default(),
+        });
+        self.installs.push((client, scope, binary.to_owned()));
+        Ok(outcome)
+    }
+
+    /// Entries are found by what they run, so the project's are removed even without a manifest.
+    pub fn uninstall(&mut self, client: &'static Client) -> Result<Outcome, Error> {
+        let scope = self.manifest.entry(client).map_or(Scope::Local, |entry| entry.scope);
+        let mut outcome = self.outcome(client, scope);
+        self.clear(client, (scope, outcome.settings_path.clone()), &mut outcome)?;
+        for other in self.places.other_settings(client, scope) {
+            self.clear(client, other, &mut outcome)?;
+        }
+        if *client == CODEX {
+            self.restore_codex_config()?;
+        }
+        self.manifest.entries.retain(|entry| entry.runner != client.id);
+        Ok(outcome)
+    }
+
+    /// Removes a file in our own folder along with the rest.
+    pub fn remove(&mut self, path: &Path) -> Result<(), Error> {
+        self.stage.write_private(path, None)
+    }
+
+    /// What [`Self::commit`] would change, as a unified diff. The private copy of the original
+    /// files is left out.
+    pub fn diff(mut self) -> Result<String, Error> {
+        self.stage_our_folder()?;
+        Ok(self.stage.diff(self.places.project))
+    }
+
+    /// Writes everything and checks the result. On any failure every file is put back.
+    pub fn commit(mut self) -> Result<(), Error> {
+        self.stage_our_folder()?;
+        if self.loaded.is_foreign && self.installs.is_empty() {
+            self.manifest.entries.clear();
+        }
+        let is_installed = !self.manifest.entries.is_empty();
+        self.originals.save(self.places.project, is_installed, &mut self.stage)?;
+        self.stage.apply(|| {
+            self.installs.iter().try_for_each(|(client, scope, binary)| {
+                let written = Installed::inspect(self.places, client, *scope, binary);
+                if written.faults.is_empty() { Ok(()) } else { Err(Error::Raced(written.settings)) }
+            })
+        })
+    }
+
+    fn outcome(&self, client: &Client, scope: Scope) -> Outcome {
+        Outcome {
+            runner: client.id,
+            title: client.title,
+            scope,
+            settings_path: self.places.settings(client, scope),
+            events: 0,
+            changed: false,
+            removed_from: Vec::new(),
+            repaired: None,
+            took_over: false,
+            is_tracked: false,
+        }
+    }
+
+    /// Where a teammate, another project or the TypeScript tool has already put entries.
+    fn scope_in_use(&self, client: &Client) -> Option<Scope> {
+        let path = |scope| self.places.settings(client, scope);
+        let has_ours = |scope: &Scope| survey::owned_in(&path(*scope)).is_ok_and(|f| !f.is_empty());
+        let scope = SCOPES.into_iter().find(has_ours)?;
+        let is_shared = path(scope) == path(Scope::Project) && self.places.is_tracked(&path(scope));
+        Some(if is_shared { Scope::Project } else { scope })
+    }
+
+    /// Takes our entries out of one file. The person's own settings serve other projects too, so
+    /// they are only touched when this project put them there.
+    fn clear(
+        &mut self,
+        client: &Client,
+        (scope, path): (Scope, PathBuf),
+        outcome: &mut Outcome,
+    ) -> Result<(), Error> {
+        let recorded = self.manifest.entry(client).map(|entry| entry.scope);
+        let is_recorded = recorded.is_some_and(|scope| self.places.settings(client, scope) == path);
+        let found = match survey::owned_in(&path) {
+            Ok(found) if is_recorded || scope != Scope::User => found,
+            Err(error) if is_recorded => return Err(error.into()),
+            _ => return Ok(()),
+        };
+        self.take_entries(client, &path)?;
+        self.set_personal(&path, false)?;
+        if !found.is_empty() {
+            outcome.took_over |= found.iter().any(|found| found.owner == Owner::TypeScript);
+            outcome.changed = true;
+            outcome.removed_from.push(path);
+        }
+        Ok(())
+    }
+
+    /// Stages the manifest and the `.gitignore`. The folder goes when nothing else is in it.
+    fn stage_our_folder(&mut self) -> Result<(), Error> {
+        let folder = &self.places.project.config_dir;
+        let (path, ignore) = (Manifest::path(self.places), folder.join(".gitignore"));
+        if !self.manifest.entries.is_empty() {
+            self.refuse_committed_link(&path)?;
+            if ignore.symlink_metadata().is_err() {
+                self.stage.write_private(&ignore, Some(GITIGNORE.into()))?;
+            }
+            if self.manifest != self.loaded {
+                self.stage
+                    .write_private(&path, Some(stage::pretty_json(&path, &self.manifest)?))?;
+            }
+            return Ok(());
+        }
+        self.stage.write_private(&path, None)?;
+        let mut files = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path());
+        if files.all(|file| file == ignore || self.stage.changes(&file))
+            && stage::read(&ignore)?.is_some_and(|text| text == GITIGNORE.as_bytes())
+            && !self.places.is_tracked(&ignore)
+        {
+            self.stage.write_private(&ignore, None)?;
+            self.stage.remove_if_empty(folder);
+        }
+        Ok(())
+    }
+}
+
+/// Locks a folder itself, which leaves no file behind. It is the home, because projects share
+/// the settings there. Where a file system cannot lock a folder, the check that each file is
+/// unchanged before it is replaced has to do.
+fn lock(folder: &Path) -> Result<Option<File>, Error> {
+    const PATIENCE: Duration = Duration::from_secs(20);
+    let Ok(file) = File::open(folder) else { return Ok(None) };
+    let started = Instant::now();
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(Some(file)),
+            Err(TryLockError::Error(_)) => return Ok(None),
+            Err(TryLockError::WouldBlock) if started.elapsed() > PATIENCE => {
+                return Err(Error::Busy);
+            }
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
+        }
+    }
+}

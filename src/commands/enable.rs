@@ -1,0 +1,50 @@
+use std::process::ExitCode;
+
+use interlinked_clients::{Client, Scope};
+use interlinked_install::Transaction;
+use interlinked_install::health::{SELF_TEST, Status};
+use interlinked_project::{Project, stand_down};
+
+use crate::installer::{
+    Explained, Request, client_parser, named_or_found, own_binary, scope_parser,
+};
+use crate::ui::Ui;
+
+/// Guard this project
+///
+/// Installs hooks for each coding agent that is found, ends a stand-down, and sends a harmless and
+/// a destructive sample through the installed command. Neither sample is run.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The clients, separated by commas [default: those enabled or found]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = client_parser())]
+    clients: Vec<&'static Client>,
+    /// Who gets the hooks [default: as before, else local]
+    #[arg(long, value_parser = scope_parser())]
+    scope: Option<Scope>,
+    /// Show the changes as a diff, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Args {
+    pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        let mut transaction = Transaction::begin(project).explained()?;
+        let clients = named_or_found(project, &transaction, self.clients, "--clients")?;
+        for name in [stand_down::PERSONAL, stand_down::TEAM] {
+            // A committed marker is the team's to remove, and has no force here.
+            let marker = project.config_dir.join(name);
+            if !project.is_committed(&marker) {
+                transaction.remove(&marker).explained()?;
+            }
+        }
+        let request =
+            Request { clients, scope: self.scope, binary: own_binary()?, dry_run: self.dry_run };
+        let report = request.install(project, transaction)?;
+        ui.report(&report)?;
+        if report.checks.iter().any(|c| c.name == SELF_TEST && c.status == Status::Fail) {
+            ui.warn("the hooks are installed, but the self-test failed");
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

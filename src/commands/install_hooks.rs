@@ -1,0 +1,74 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, anyhow};
+use interlinked_clients::{CODEX, Client, Scope};
+use interlinked_install::{Error, Transaction};
+use interlinked_project::Project;
+use serde_json::json;
+
+use crate::installer::{
+    Explained, Request, client_parser, named_or_found, own_binary, scope_parser,
+};
+use crate::ui::{Hint, Ui};
+
+/// Write or repair the hook entries, and change nothing else
+///
+/// Unlike `enable`, this leaves a stand-down in place. It never writes a mode or any other config.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The clients, separated by commas [default: those enabled or found]
+    #[arg(long, value_name = "ID", value_delimiter = ',', value_parser = client_parser())]
+    runner: Vec<&'static Client>,
+    /// Who gets the hooks [default: as before, else local]
+    #[arg(long, value_parser = scope_parser(), conflicts_with = "refresh")]
+    scope: Option<Scope>,
+    /// The hook program [default: the interlinked-hook beside this program]
+    #[arg(long, value_name = "FILE")]
+    binary: Option<PathBuf>,
+    /// Only rewrite what the manifest records, at its recorded scopes
+    #[arg(long)]
+    refresh: bool,
+    /// Keep the enforcement mode, as this command always does
+    #[arg(long)]
+    preserve_mode: bool,
+    /// Show the changes as a diff, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Args {
+    pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        let binary = match &self.binary {
+            Some(given) => std::path::absolute(given).context("cannot resolve --binary")?,
+            None => own_binary()?,
+        };
+        let transaction = Transaction::begin(project).explained()?;
+        let clients = if self.refresh {
+            recorded(&transaction, self.runner)?
+        } else {
+            named_or_found(project, &transaction, self.runner, "--runner")?
+        };
+        let request = Request { clients, scope: self.scope, binary, dry_run: self.dry_run };
+        let report = request.install(project, transaction).inspect_err(|error| {
+            if ui.json && matches!(error.downcast_ref(), Some(Error::Features { .. })) {
+                let _ = ui.print(json!({ "ok": false, "post_install_failures": [CODEX.id] }));
+            }
+        })?;
+        ui.report(&report)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn recorded(
+    transaction: &Transaction,
+    named: Vec<&'static Client>,
+) -> anyhow::Result<Vec<&'static Client>> {
+    let recorded = transaction.recorded();
+    let problem = match named.iter().find(|client| !recorded.contains(client)) {
+        Some(client) => anyhow!("the manifest has no entry for {}", client.id),
+        None if recorded.is_empty() => anyhow!("there is no manifest entry to refresh"),
+        None => return Ok(if named.is_empty() { recorded } else { named }),
+    };
+    Err(problem).hint("run `interlinked enable`")
+}

@@ -1,0 +1,88 @@
+use std::fmt::{self, Display};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use interlinked_clients::{CLIENTS, Client};
+use interlinked_install::{Outcome, Transaction};
+use interlinked_project::Project;
+use serde::Serialize;
+
+use crate::installer::{Explained, client_parser, finish};
+use crate::ui::Ui;
+
+/// Remove the hook entries
+///
+/// A file that nobody else has edited gets its original bytes back; otherwise only our entries
+/// are taken out. Config and logs stay.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The clients, separated by commas [default: all]
+    #[arg(long, value_name = "ID", value_delimiter = ',', value_parser = client_parser())]
+    runner: Vec<&'static Client>,
+    /// Show the changes as a diff, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Args {
+    pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        let clients = if self.runner.is_empty() { CLIENTS } else { &self.runner };
+        ui.report(&uninstall(project, clients, Vec::new(), self.dry_run)?)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Removes the clients' entries, and with them the files `deleted`.
+pub(super) fn uninstall<'a>(
+    project: &'a Project,
+    clients: &[&'static Client],
+    deleted: Vec<PathBuf>,
+    dry_run: bool,
+) -> anyhow::Result<Report<'a>> {
+    let mut transaction = Transaction::begin(project).explained()?;
+    let clients = CLIENTS.iter().filter(|client| clients.contains(client));
+    let outcomes = clients.map(|client| transaction.uninstall(client));
+    let mut clients: Vec<_> = outcomes.collect::<Result<_, _>>().explained()?;
+    clients.retain(|client| client.changed);
+    deleted.iter().try_for_each(|file| transaction.remove(file)).explained()?;
+    let unsupported = transaction.unsupported();
+    let diff = finish(transaction, dry_run)?;
+    Ok(Report { project, ok: true, dry_run, clients, deleted, unsupported, diff })
+}
+
+#[derive(Serialize)]
+pub(super) struct Report<'a> {
+    #[serde(skip)]
+    project: &'a Project,
+    ok: bool,
+    dry_run: bool,
+    clients: Vec<Outcome>,
+    deleted: Vec<PathBuf>,
+    unsupported: Vec<String>,
+    diff: Option<String>,
+}
+
+impl Display for Report<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.diff.as_deref().unwrap_or_default())?;
+        let state = if self.dry_run { "to remove" } else { "removed" };
+        for client in &self.clients {
+            for path in &client.removed_from {
+                writeln!(f, "{}: hooks {state} from {}", client.title, self.project.display(path))?;
+            }
+        }
+        if self.clients.is_empty() {
+            writeln!(f, "No hooks were installed.")?;
+        }
+        for path in &self.deleted {
+            writeln!(f, "Deleted {}", self.project.display(path))?;
+        }
+        if !self.unsupported.is_empty() {
+            writeln!(f, "The TypeScript tool's hooks stay for: {}", self.unsupported.join(", "))?;
+        }
+        if self.dry_run {
+            writeln!(f, "Dry run: nothing was written.")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,199 @@
+//! What the installer's commands share: their argument types, the install itself and its report.
+
+use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use interlinked_clients::{CLIENTS, Client, Scope};
+use interlinked_install::health::{self, Check, Status};
+use interlinked_install::{Error, HOOK_PROGRAM, Outcome, Transaction};
+use interlinked_project::Project;
+use serde::Serialize;
+
+use crate::ui::Hint;
+
+/// What the TypeScript tool guards against and we do not.
+const LAPSED: &[&str] = &[
+    "the package allowlist and pinned-install checks",
+    "checks of proposed and edited code (compilers, linters, test-first, coverage)",
+    "sequence rules, such as a secret read followed by a network call",
+    "baseline and ratchet protection",
+    "the ban on shell writes to source files, and on printing large files",
+    "the bans on deleting lockfiles, migrations and CI files that git holds",
+    "limits on resource use and background processes",
+    "reminders at the end of a turn",
+];
+
+pub fn named_or_found(
+    project: &Project,
+    transaction: &Transaction,
+    named: Vec<&'static Client>,
+    flag: &str,
+) -> anyhow::Result<Vec<&'static Client>> {
+    if !named.is_empty() {
+        return Ok(named);
+    }
+    let found =
+        [transaction.recorded(), interlinked_install::detect(project).explained()?].concat();
+    if found.is_empty() {
+        let names: Vec<_> = CLIENTS.iter().map(|client| client.short_name).collect();
+        return Err(anyhow!("found no coding agent in this project, your home or your PATH"))
+            .hint(format!("name the ones you use: {flag} {}", names.join(",")));
+    }
+    Ok(found)
+}
+
+pub struct Request {
+    pub clients: Vec<&'static Client>,
+    pub scope: Option<Scope>,
+    pub binary: PathBuf,
+    pub dry_run: bool,
+}
+
+impl Request {
+    pub fn install<'a>(
+        self,
+        project: &'a Project,
+        mut transaction: Transaction,
+    ) -> anyhow::Result<Report<'a>> {
+        interlinked_install::check_binary(&self.binary).explained()?;
+        let clients = CLIENTS.iter().filter(|client| self.clients.contains(client));
+        let outcomes = clients.map(|client| transaction.install(client, self.scope, &self.binary));
+        let clients: Vec<_> = outcomes.collect::<Result<_, _>>().explained()?;
+        let unsupported = transaction.unsupported();
+        let diff = finish(transaction, self.dry_run)?;
+        let checks =
+            if self.dry_run { Vec::new() } else { check(project, &self.binary, &clients)? };
+        let lapsed = if clients.iter().any(|client| client.took_over) { LAPSED } else { &[] };
+        let ok = checks.iter().all(|check| check.status != Status::Fail);
+        Ok(Report {
+            project,
+            ok,
+            dry_run: self.dry_run,
+            clients,
+            checks,
+            lapsed,
+            unsupported,
+            diff,
+        })
+    }
+}
+
+fn check(project: &Project, binary: &Path, clients: &[Outcome]) -> anyhow::Result<Vec<Check>> {
+    let mut checks = vec![health::in_force(project)];
+    for installed in interlinked_install::installed(project, binary).explained()? {
+        if clients.iter().any(|outcome| outcome.runner == installed.client.id) {
+            checks.extend(health::check(project, &installed).explained()?);
+        }
+    }
+    Ok(checks)
+}
+
+/// Commits, or on a dry run returns the diff instead.
+pub fn finish(transaction: Transaction, dry_run: bool) -> anyhow::Result<Option<String>> {
+    if dry_run { transaction.diff().map(Some) } else { transaction.commit().map(|()| None) }
+        .explained()
+}
+
+#[derive(Serialize)]
+pub struct Report<'a> {
+    #[serde(skip)]
+    project: &'a Project,
+    /// Whether no check failed.
+    ok: bool,
+    dry_run: bool,
+    clients: Vec<Outcome>,
+    pub checks: Vec<Check>,
+    lapsed: &'static [&'static str],
+    unsupported: Vec<String>,
+    diff: Option<String>,
+}
+
+impl Display for Report<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.diff.as_deref().unwrap_or_default())?;
+        self.clients.iter().try_for_each(|client| self.client(client, f))?;
+        if !self.lapsed.is_empty() {
+            writeln!(f, "\nThis replaces the TypeScript tool's hooks. These protections lapse:")?;
+            self.lapsed.iter().try_for_each(|protection| writeln!(f, "  - {protection}"))?;
+        }
+        if !self.unsupported.is_empty() {
+            writeln!(f, "\nThe TypeScript tool's hooks stay for: {}", self.unsupported.join(", "))?;
+        }
+        let is_left = |c: &&Check| c.status != Status::Pass && c.name != health::SELF_TEST;
+        for (at, check) in self.checks.iter().filter(is_left).enumerate() {
+            if at == 0 {
+                writeln!(f, "\nStill to do:")?;
+            }
+            writeln!(f, "  - {}: {}", check.message, check.fix.as_deref().unwrap_or_default())?;
+        }
+        if self.dry_run {
+            writeln!(f, "Dry run: nothing was written.")?;
+        }
+        Ok(())
+    }
+}
+
+impl Report<'_> {
+    fn client(&self, client: &Outcome, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Outcome { title, events, scope, .. } = client;
+        let file = self.project.display(&client.settings_path);
+        let state = match (client.changed, self.dry_run) {
+            (false, _) => "unchanged",
+            (true, true) => "to install",
+            (true, false) => "installed",
+        };
+        writeln!(f, "{title}: {events} hooks {state} in {file} ({scope} scope)")?;
+        for path in &client.removed_from {
+            writeln!(f, "  moved from {}", self.project.display(path))?;
+        }
+        if let Some(path) = &client.repaired {
+            writeln!(f, "  `[features] hooks` set to true in {}", self.project.display(path))?;
+        }
+        if client.is_tracked {
+            writeln!(f, "  git tracks that file; use `--scope project` for entries to commit")?;
+        }
+        let checks = self.checks.iter().filter(|check| check.client == Some(client.runner));
+        let is_inert = checks.clone().any(|check| check.status == Status::Fail);
+        for check in checks.filter(|check| check.name == health::SELF_TEST) {
+            writeln!(f, "  self-test: {}", check.message)?;
+        }
+        if is_inert {
+            writeln!(f, "  NOT GUARDED")?;
+        }
+        Ok(())
+    }
+}
+
+/// The hook program that was installed with this one.
+pub fn own_binary() -> anyhow::Result<PathBuf> {
+    let own = std::env::current_exe().and_then(|path| path.canonicalize());
+    Ok(own.context("cannot find this program's own path")?.with_file_name(HOOK_PROGRAM))
+}
+
+pub fn client_parser() -> impl TypedValueParser<Value = &'static Client> {
+    let names = CLIENTS.iter().map(|client| PossibleValue::new(client.short_name).alias(client.id));
+    PossibleValuesParser::new(names).try_map(|name| Client::named(&name).ok_or("unknown client"))
+}
+
+pub fn scope_parser() -> impl TypedValueParser<Value = Scope> {
+    let scopes = [
+        PossibleValue::new("local").help("You, in this project"),
+        PossibleValue::new("project").help("Everyone who checks the project out"),
+        PossibleValue::new("user").help("You, in every project"),
+    ];
+    PossibleValuesParser::new(scopes).try_map(|name| serde_json::from_value(name.into()))
+}
+
+/// Attaches the installer's own next step to its errors.
+pub trait Explained<T> {
+    fn explained(self) -> anyhow::Result<T>;
+}
+
+impl<T> Explained<T> for Result<T, Error> {
+    fn explained(self) -> anyhow::Result<T> {
+        let next_step = self.as_ref().err().map(Error::next_step).unwrap_or_default();
+        self.hint(next_step)
+    }
+}
