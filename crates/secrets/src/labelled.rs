@@ -88,6 +88,7 @@ impl<'a> Labels<'a> {
         if !is_secret_field(name) || sign == b"=" && operator.start == word.end && is_spaced {
             return None;
         }
+        let start = if sign == b":" { self.after_type(start) } else { start };
         let before = self.bytes[..word.start].last().copied();
         let first = self.bytes.get(start).copied();
         if matches!(first, Some(b'"' | b'\'')) && first == before && closed.is_empty() {
@@ -112,6 +113,12 @@ impl<'a> Labels<'a> {
         } else {
             self.bare(start, matches!(before, Some(b'?' | b'&')))
         })
+    }
+
+    /// Skips the `&str = ` of `const TOKEN: &str = "…"`.
+    fn after_type(&self, start: usize) -> usize {
+        let end = run(self.bytes, start, |byte| is_name(byte) || b" &'<>[]|".contains(&byte)).end;
+        if self.bytes[end - 1..].starts_with(b" = ") { self.blanks(end + 1) } else { start }
     }
 
     /// `--password X`, `Bearer X`, `config set token X`, and the [`Flag`]s.
@@ -144,7 +151,7 @@ impl<'a> Labels<'a> {
             return (token.len() >= if is_prose { 20 } else { 8 }).then_some(token);
         }
         let is_option = name.starts_with("--") && !name.starts_with("--no-");
-        let is_setting = self.previous == "set" && name.contains(['_', '.']);
+        let is_setting = matches!(self.previous, "set" | "ENV") && name.contains(['_', '.']);
         ((is_option || is_setting) && is_secret_field(name)).then(|| self.word(next))?
     }
 

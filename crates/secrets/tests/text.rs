@@ -111,6 +111,8 @@ fn labelled_values_are_redacted() {
         "db:\n  password: «correct horse»\n  port: 1",
         "$c['secret'] => '«abc»',",
         "//host/:_authToken=«abc»\n_auth=«abc»",
+        "const API_KEY: &'static str = \"«abc»\"; password: str = '«abc»'",
+        "ENV API_KEY «abc»",
         "login --password «abc» --token=«déf» -v",
         "aws configure set aws_secret_access_key «abc»",
         "curl -H 'Authorization: «Basic abc=»' -H \"Cookie: «a=1; b=2»\" https://h",
