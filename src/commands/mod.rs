@@ -5,6 +5,7 @@ mod doctor;
 mod enable;
 mod install_hooks;
 mod logs;
+mod status;
 mod uninstall_hooks;
 
 use std::process::ExitCode;
@@ -22,6 +23,7 @@ pub enum Command {
     InstallHooks(install_hooks::Args),
     UninstallHooks(uninstall_hooks::Args),
     Logs(logs::Args),
+    Status(status::Args),
 }
 
 impl Command {
@@ -33,6 +35,7 @@ impl Command {
             Self::InstallHooks(args) => args.run(project, ui),
             Self::UninstallHooks(args) => args.run(project, ui),
             Self::Logs(args) => args.run(project, ui),
+            Self::Status(args) => args.run(project, ui),
         }
     }
 }

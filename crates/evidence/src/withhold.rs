@@ -23,10 +23,7 @@ pub fn from_call(call: &ToolCall, event: &Event) -> Shown {
     let mut shown = Shown { summary: call.summary(), input: call.input.clone(), output: None };
     let touches_secret = match &call.action {
         Action::Shell(command) | Action::PowerShell(command) => {
-            let mut words =
-                command.split(|c: char| c.is_whitespace() || "\"'`;|&<>()=:".contains(c));
-            let named =
-                words.any(|word| word.contains(['.', '/', '_']) && is_secret(word.as_ref()));
+            let named = names_secret_file(command, &event.cwd);
             if named {
                 shown.summary = without_content(command);
             }
@@ -67,6 +64,21 @@ pub fn from_call(call: &ToolCall, event: &Event) -> Shown {
         output
     });
     shown
+}
+
+/// Goes by the words alone, so that it also holds for `git show HEAD:.env` and on other hosts.
+fn names_secret_file(command: &str, cwd: &Path) -> bool {
+    let words = command.split(|c: char| c.is_whitespace() || "\"'`;|&<>()=:*".contains(c));
+    let is_code = |word: &str| word.ends_with("process.env") || word.ends_with("meta.env");
+    words.filter(|word| word.contains(['.', '/', '_']) && !is_code(word)).any(|word| {
+        let path = cwd.join(word);
+        match secrecy(&path) {
+            Secrecy::Secret => true,
+            // In `jq .key`, it is no file at all.
+            Secrecy::Possible => path.exists(),
+            Secrecy::Plain => false,
+        }
+    })
 }
 
 fn names_a_path(argument: &str) -> bool {

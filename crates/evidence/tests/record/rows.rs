@@ -54,6 +54,8 @@ fn secrets_stay_out() {
     let cases = [
         shell("API_TOKEN=hush kept", "password: hush"),
         shell("cat .env # kept", "COLOUR=hush"),
+        shell("head .env* # kept", "COLOUR=hush"),
+        shell("grep -o process.env a.ts | jq .key", "kept"),
         shell("grep -r C kept", "a.ts:1:C\napp/.env:2:COLOUR=hush\n"),
         shell("echo 'A=b' C=hush >> .env && kept", ""),
         shell("cat > .env <<'EOF'\nCOLOUR=hush\nEOF\nkept", ""),

@@ -1,0 +1,199 @@
+use std::fmt;
+use std::process::ExitCode;
+
+use interlinked_clients::Client;
+use interlinked_config::{Config, Mode};
+use interlinked_evidence::{Fault, Log, Recent, runtime};
+use interlinked_install::health::{self, Check, Status};
+use interlinked_install::{Installed, installed};
+use interlinked_model::text::{printable, shorten};
+use interlinked_project::Project;
+use interlinked_project::stand_down::{self, Marker};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde::Serialize;
+
+use super::logs::{headline, local_time, report_bad};
+use crate::installer::{Explained, own_binary};
+use crate::ui::Ui;
+
+/// Show whether the guard is in force, and what happened lately
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Print only whether the guard is in force
+    #[arg(long)]
+    short: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    guard: Guard,
+    mode: Mode,
+    stand_down: Option<Marker>,
+    clients: Vec<ClientState>,
+    log: LogState,
+    #[serde(flatten)]
+    recent: Recent,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Guard {
+    InForce,
+    PartlyInForce,
+    NotInForce,
+    StoodDown,
+    SwitchedOff,
+    NotEnabled,
+}
+
+#[derive(Serialize)]
+struct ClientState {
+    client: &'static str,
+    scope: String,
+    last_seen: Option<Timestamp>,
+    /// The checks that did not pass.
+    problems: Vec<Check>,
+}
+
+#[derive(Serialize)]
+struct LogState {
+    path: String,
+    bytes: u64,
+    fault: Option<Fault>,
+}
+
+impl Args {
+    pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        let config = Config::load(project);
+        config.problems.iter().for_each(|problem| ui.warn(problem));
+        let stand_down = stand_down::active(project, Timestamp::now()).map(|(_, marker)| marker);
+        let off = match stand_down {
+            Some(_) => Some(Guard::StoodDown),
+            None => (!config.guard.enabled).then_some(Guard::SwitchedOff),
+        };
+
+        let installed = installed(project, &own_binary()?).inspect_err(|error| ui.warn(error));
+        let clients = installed.iter().flatten().map(|one| ClientState::of(project, one, off));
+        let clients = clients.collect::<anyhow::Result<Vec<_>>>()?;
+        let guarded = clients.iter().filter(|client| client.is_guarded()).count();
+        let guard = off.unwrap_or(match guarded {
+            _ if installed.is_ok() && clients.is_empty() => Guard::NotEnabled,
+            0 => Guard::NotInForce,
+            _ if guarded < clients.len() => Guard::PartlyInForce,
+            _ => Guard::InForce,
+        });
+
+        let log = Log::new(&config.data_dir);
+        let (mut recent, mut fault) = (Recent::default(), log.fault());
+        match log.recent() {
+            Ok(read) => recent = read,
+            Err(error) => fault = fault.or(Some(Fault { cause: error.to_string(), at: None })),
+        }
+        let log = LogState { path: project.display(log.path()), bytes: log.size(), fault };
+        report_bad(ui, &log.path, &recent.bad_rows);
+
+        let report = Report { guard, mode: config.guard.mode, stand_down, clients, log, recent };
+        if self.short && !ui.json {
+            ui.print(report.guard_line(&TimeZone::system()))?;
+        } else {
+            ui.report(&report)?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl ClientState {
+    fn of(project: &Project, installed: &Installed, off: Option<Guard>) -> anyhow::Result<Self> {
+        let mut problems = health::check(project, installed).explained()?;
+        // A guard that is off on purpose lets the samples through.
+        let is_expected = |check: &Check| off.is_some() && check.name == health::SELF_TEST;
+        problems.retain(|check| check.status != Status::Pass && !is_expected(check));
+        let client = installed.client.id;
+        let sighting = runtime::sightings(&project.config_dir).remove(client);
+        let last_seen = sighting.map(|sighting| sighting.last_seen);
+        Ok(Self { client, scope: installed.scope.to_string(), last_seen, problems })
+    }
+
+    /// Missing trust is only a warning, being the person's to give, but the hooks do not run.
+    fn is_guarded(&self) -> bool {
+        let disarms =
+            |check: &Check| check.status == Status::Fail || check.name.ends_with("-trust");
+        !self.problems.iter().any(disarms)
+    }
+}
+
+impl Report {
+    fn guard_line(&self, zone: &TimeZone) -> String {
+        let mode = self.mode;
+        match (self.guard, &self.stand_down) {
+            (_, Some(marker)) => {
+                let parts = [
+                    marker.by.as_ref().map(|by| format!(" by {by}")),
+                    marker.expires_at.map(|end| format!(" until {}", local_time(end, zone))),
+                    marker.reason.as_ref().map(|reason| format!(" ({reason})")),
+                ];
+                let details: String = parts.into_iter().flatten().collect();
+                format!("stood down{}; to resume, run: interlinked enable", printable(&details))
+            }
+            (Guard::InForce, _) => format!("in force ({mode})"),
+            (Guard::PartlyInForce, _) => format!("in force for some clients only ({mode})"),
+            (Guard::SwitchedOff, _) => "switched off by `enabled` in guard-rules.json".into(),
+            (Guard::NotEnabled, _) => "not enabled; to start, run: interlinked enable".into(),
+            _ => "NOT in force; run: interlinked doctor".into(),
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let zone = TimeZone::system();
+        writeln!(f, "{:13}{}", "Guard", self.guard_line(&zone))?;
+        for state in &self.clients {
+            let title = Client::named(state.client).map_or(state.client, |client| client.title);
+            let seen = state.last_seen.map(|time| format!("last seen {}", local_time(time, &zone)));
+            let seen = seen.as_deref().unwrap_or("not yet seen firing");
+            writeln!(f, "{title:13}installed ({}), {seen}", state.scope)?;
+            for Check { message, fix, .. } in &state.problems {
+                writeln!(f, "{:13}{message}; fix: {}", "", fix.as_deref().unwrap_or_default())?;
+            }
+        }
+        writeln!(f, "{:13}{}, {}", "Log", self.log.path, size(self.log.bytes))?;
+        if let Some(fault) = &self.log.fault {
+            writeln!(f, "{:13}NOT recording: {}", "", fault.cause)?;
+        }
+
+        if !self.recent.sessions.is_empty() {
+            writeln!(f, "\nRecent sessions")?;
+        }
+        for session in &self.recent.sessions {
+            let line = format!(
+                "{:19}  {:11}  {:9}  {}{}, {} stopped{}",
+                session.last_at.map(|time| local_time(time, &zone)).unwrap_or_default(),
+                session.agent,
+                shorten(&session.id, 9),
+                if self.recent.is_complete { "" } else { "at least " },
+                if session.calls == 1 {
+                    "1 call".into()
+                } else {
+                    format!("{} calls", session.calls)
+                },
+                session.stops,
+                if session.has_ended { ", ended" } else { "" },
+            );
+            writeln!(f, "  {}", printable(&line))?;
+        }
+        if !self.recent.stops.is_empty() {
+            writeln!(f, "\nRecent stops")?;
+        }
+        self.recent.stops.iter().try_for_each(|row| writeln!(f, "  {}", headline(row, &zone, 60)))
+    }
+}
+
+fn size(bytes: u64) -> String {
+    let units = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
+    match units.into_iter().find(|(unit, _)| bytes as f64 >= *unit) {
+        Some((unit, name)) => format!("{:.1} {name}", bytes as f64 / unit),
+        None => format!("{bytes} bytes"),
+    }
+}
