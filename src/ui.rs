@@ -1,7 +1,7 @@
 //! The one owner of the terminal. Results go to stdout; warnings, errors and hints to stderr.
 
 use std::fmt::{self, Display};
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use interlinked_model::text::printable;
@@ -38,6 +38,18 @@ impl Ui {
         let _ = io::stderr().write_all(escaped(format_args!("warning: {text}")).as_bytes());
     }
 
+    /// Fails unless the person agrees. Without a terminal, or under `--json`, a script has
+    /// already decided, and there is nobody to ask.
+    pub fn confirm(&mut self, question: impl Display) -> anyhow::Result<()> {
+        if self.json || !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+            return Ok(());
+        }
+        write!(io::stderr(), "{question} [y/N] ")?;
+        let answer = io::stdin().lines().next().transpose()?.unwrap_or_default().to_lowercase();
+        anyhow::ensure!(matches!(answer.trim(), "y" | "yes"), "declined; nothing was changed");
+        Ok(())
+    }
+
     /// Reports the error that ended a command. A reader that left early is not one.
     pub fn fail(&mut self, error: &anyhow::Error) -> ExitCode {
         let closed = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
@@ -55,6 +67,19 @@ impl Ui {
         let _ = io::stderr().write_all(escaped(text).as_bytes());
         ExitCode::FAILURE
     }
+}
+
+/// Rows as lines whose cells line up.
+pub fn columns<const N: usize>(rows: impl IntoIterator<Item = [impl AsRef<str>; N]>) -> String {
+    let cell = |text: &str| printable(text).into_owned();
+    let rows: Vec<_> = rows.into_iter().map(|row| row.map(|text| cell(text.as_ref()))).collect();
+    let widths: [_; N] =
+        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cells = row.iter().zip(widths).map(|(text, width)| format!("{text:width$}  "));
+        cells.collect::<String>().trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
 }
 
 fn escaped(text: impl Display) -> String {

@@ -1,11 +1,17 @@
 //! One module for each command, with its arguments, its help and its body.
 
+mod context;
 mod disable;
 mod doctor;
 mod enable;
+mod env;
+mod harness;
 mod install_hooks;
 mod logs;
+mod logs;
+mod mode;
 mod status;
+mod trust;
 mod uninstall_hooks;
 
 use std::process::ExitCode;
@@ -24,6 +30,11 @@ pub enum Command {
     UninstallHooks(uninstall_hooks::Args),
     Logs(logs::Args),
     Status(status::Args),
+    Context(context::Args),
+    Env(env::Args),
+    Harness(harness::Args),
+    Mode(mode::Args),
+    Trust(trust::Args),
 }
 
 impl Command {
@@ -36,6 +47,11 @@ impl Command {
             Self::UninstallHooks(args) => args.run(project, ui),
             Self::Logs(args) => args.run(project, ui),
             Self::Status(args) => args.run(project, ui),
+            Self::Context(args) => args.run(project, ui),
+            Self::Env(args) => args.run(project, ui),
+            Self::Harness(args) => args.run(project, ui),
+            Self::Mode(args) => args.run(project, ui),
+            Self::Trust(args) => args.run(project, ui),
         }
     }
 }

@@ -72,7 +72,7 @@ impl Family {
     }
 
     /// The TypeScript tool's keys that have no meaning here.
-    pub(crate) fn unsupported(self) -> impl Iterator<Item = &'static str> {
+    pub fn unsupported(self) -> impl Iterator<Item = &'static str> {
         let names = match self {
             Self::Config => "cloud_governor harness",
             Self::Checks => "checks coverage_ratchet defaults metrics mutation_gate overrides",

@@ -57,7 +57,7 @@ impl GuardConfig {
         problems: &mut Vec<Problem>,
     ) -> Self {
         let mut guard = Self {
-            mode: Mode::chosen_by(settings).map(|(mode, _)| mode).unwrap_or_default(),
+            mode: Mode::choices(settings).last().map(|(mode, _)| mode).unwrap_or_default(),
             custom_rules: custom::format::rules(project, settings, problems),
             root: project.root.clone(),
             ..Self::default()
@@ -114,20 +114,26 @@ impl GuardConfig {
 }
 
 impl Mode {
-    /// The mode that the strongest of the two keys names, and that setting. `custom` names none.
-    pub fn chosen_by(settings: &[Setting]) -> Option<(Self, &Setting)> {
+    pub const ALL: [Self; 3] = [Self::Lenient, Self::Balanced, Self::Strict];
+
+    /// The settings of either key that name a mode, the strongest last. `custom` names none.
+    pub fn choices(settings: &[Setting]) -> impl Iterator<Item = (Self, &Setting)> {
         let modes = settings.iter().filter(|s| matches!(s.key.id, "guard.mode" | "checks.mode"));
-        modes.rev().find_map(|setting| Some((Self::deserialize(&setting.value).ok()?, setting)))
+        modes.filter_map(|setting| Some((Self::deserialize(&setting.value).ok()?, setting)))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Lenient => "lenient",
+            Self::Balanced => "balanced",
+            Self::Strict => "strict",
+        }
     }
 }
 
 impl fmt::Display for Mode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Lenient => "lenient",
-            Self::Balanced => "balanced",
-            Self::Strict => "strict",
-        })
+        f.pad(self.name())
     }
 }
 

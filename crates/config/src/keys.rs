@@ -6,7 +6,7 @@ use crate::Family::{self, Checks, Config, Distilled, Guard, Overrides};
 use crate::custom::format::{MODIFICATION, RULE};
 use crate::protected::PROTECTED_FILE;
 use crate::shape::Shape::{
-    self, Anything, Choice, Flag, List, Map, Record, Secret, Text, Time, Url,
+    self, Anything, Choice, Exact, Flag, List, Map, Prose, Record, Secret, Text, Time, Url,
 };
 use crate::shape::{optional, required};
 
@@ -44,9 +44,9 @@ const SERVER: Shape = Record(&[
 ]);
 
 const PII_PATTERN: Shape = Record(&[
-    required("name", Text, "What the pattern finds."),
-    required("pattern", Text, "A regular expression in JavaScript's dialect."),
-    optional("severity", Text, "For people; it changes nothing."),
+    optional("name", Prose, "What the pattern finds."),
+    required("pattern", Exact, "A regular expression in JavaScript's dialect."),
+    optional("severity", Anything, "For people; it changes nothing."),
 ]);
 
 #[rustfmt::skip]
@@ -58,7 +58,7 @@ pub static KEYS: &[Key] = &[
     key(Guard, "guard.rules", List(&RULE), "Custom rules."),
     key(Guard, "guard.protected_files", List(&PROTECTED_FILE), "Files that agents may not read, write, edit or delete."),
     key(Guard, "guard.disabled_rules", TEXTS, "Ids of rules that are switched off.").gated(LIFTS_RULES),
-    key(Guard, "guard.extra_exceptions", Map(&TEXTS), "For a rule's id, texts that exempt a command which contains one.")
+    key(Guard, "guard.extra_exceptions", Map(&List(&Exact)), "For a rule's id, texts that exempt a command which contains one.")
         .gated("exempts commands from rules"),
     key(Guard, "guard.linked_projects", TEXTS, "Folders outside the project in which agents may also work.")
         .gated("lets agents write outside the project"),
@@ -139,7 +139,22 @@ impl Key {
         matches!(self.shape, List(_) | Map(_))
     }
 
-    pub fn is_secret(&self) -> bool {
+    /// What it takes, in words.
+    pub fn takes(&self) -> String {
+        self.shape.to_string()
+    }
+
+    /// What some of its values can do that needs trust.
+    pub fn power(&self) -> Option<&'static str> {
+        self.power.as_ref().map(|power| power.effect)
+    }
+
+    /// The words that it takes, if it takes one of a few.
+    pub fn choices(&self) -> impl Iterator<Item = &'static str> {
+        (if let Choice(words) = self.shape { words } else { "" }).split_whitespace()
+    }
+
+    pub(crate) fn is_secret(&self) -> bool {
         matches!(self.shape, Secret)
     }
 
@@ -149,7 +164,7 @@ impl Key {
     }
 
     /// What `value` would do that needs trust, as a clause: "moves the data folder".
-    pub fn needs_trust(&self, value: &Value) -> Option<&'static str> {
+    pub(crate) fn needs_trust(&self, value: &Value) -> Option<&'static str> {
         self.power.as_ref().filter(|power| (power.is_used_by)(value)).map(|power| power.effect)
     }
 

@@ -80,7 +80,7 @@ fn member(file: File, name: &str, value: Value, notes: &mut Notes) -> Option<Set
 /// Names a key that is not in the table for this file.
 fn stray(file: File, name: &str, value: &Value, notes: &mut Notes) {
     if name == "version" {
-        if value != 1 && value != "1" {
+        if value != 1.0 && value != "1" {
             notes.add(Severity::Unsupported, name, "only version 1 is known; it is read as that");
         }
     } else if file.family.unsupported().any(|unsupported| unsupported == name) {
@@ -90,7 +90,11 @@ fn stray(file: File, name: &str, value: &Value, notes: &mut Notes) {
         notes.add(Severity::Unknown, name, format!("this key belongs in {home}; it is ignored"));
     } else if file.family != Family::Distilled {
         // What wrote the distilled file keeps its own notes there.
-        notes.add(Severity::Unknown, name, "unknown key; it is ignored");
+        notes.unknown(
+            name,
+            name,
+            KEYS.iter().filter(|key| key.family == file.family).map(Key::name),
+        );
     }
 }
 

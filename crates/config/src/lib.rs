@@ -1,14 +1,15 @@
-//! What people have set, layered and checked. Never fails, never writes, and drops nothing in
-//! silence.
+//! What people have set, layered and checked. Loading never fails, and drops nothing in silence.
 //!
 //! [`Config::load`] reads each of the [`FILES`] and then the environment, against the one table
 //! of [`KEYS`]. What it can use becomes a [`Setting`], and the rest a [`Problem`]. The part that
 //! steers the guard is a [`GuardConfig`], which also judges calls by the [`CustomRule`]s.
 //! What a committed file may not do unasked is its [`Claim`], which waits for the person's trust.
+//! Commands change the files through [`edit`].
 
 mod check;
 mod claim;
 mod custom;
+pub mod edit;
 mod file;
 mod guard;
 mod keys;
@@ -26,5 +27,5 @@ pub use guard::{GuardConfig, Mode};
 pub use keys::{KEYS, Key};
 pub use layer::{Setting, Source};
 pub use load::Config;
-pub use problem::{Problem, Severity};
+pub use problem::{Position, Problem, Severity, lookalikes};
 pub use protected::{Operation, ProtectedFile};

@@ -59,6 +59,17 @@ impl fmt::Display for Problem {
     }
 }
 
+/// Up to three of `known` that may have been meant by `name`, the likeliest first.
+pub fn lookalikes<'k>(name: &str, known: impl Iterator<Item = &'k str>) -> Vec<&'k str> {
+    let name = name.to_lowercase();
+    let likeness = |other: &str| strsim::normalized_damerau_levenshtein(&name, other);
+    let mut close: Vec<_> =
+        known.filter(|other| other.contains(&name) || likeness(other) >= 0.7).collect();
+    close.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
+    close.truncate(3);
+    close
+}
+
 /// Collects the problems of one file or variable.
 pub(crate) struct Notes<'a> {
     pub source: String,
@@ -68,6 +79,20 @@ pub(crate) struct Notes<'a> {
 impl Notes<'_> {
     pub fn add(&mut self, severity: Severity, key: impl fmt::Display, message: impl Into<String>) {
         self.push(severity, key.to_string(), None, message.into());
+    }
+
+    pub fn unknown<'k>(
+        &mut self,
+        at: impl fmt::Display,
+        name: &str,
+        known: impl Iterator<Item = &'k str>,
+    ) {
+        let guess = lookalikes(name, known).first().map(|key| format!(" (did you mean `{key}`?)"));
+        self.add(
+            Severity::Unknown,
+            at,
+            format!("unknown key{}; it is ignored", guess.unwrap_or_default()),
+        );
     }
 
     pub fn broken(&mut self, error: &json::Error) {

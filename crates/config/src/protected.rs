@@ -5,13 +5,13 @@ use interlinked_project::Project;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::shape::Shape::{self, Choice, List, Record, Text};
+use crate::shape::Shape::{self, Choice, List, Prose, Record, Text};
 use crate::shape::{optional, required};
 
 pub(crate) const PROTECTED_FILE: Shape = Record(&[
     required("glob", Text, "From the project's root, `/` or `~`. With no slash, at any depth."),
     required("operations", List(&Choice("Read Write Edit Delete")), "What is forbidden."),
-    optional("reason", Text, "What the agent is told."),
+    optional("reason", Prose, "What the agent is told."),
     optional("check", Choice("secrets"), "Object only to a write that holds a secret."),
 ]);
 
@@ -39,10 +39,11 @@ impl ProtectedFile {
     /// From an entry that has the shape [`PROTECTED_FILE`].
     pub(crate) fn new(project: &Project, entry: &Value) -> Option<Self> {
         let glob = entry["glob"].as_str()?;
+        let reason = entry["reason"].as_str().filter(|reason| !reason.trim().is_empty());
         Some(Self {
             glob: glob.into(),
             operations: Vec::deserialize(&entry["operations"]).ok()?,
-            reason: entry["reason"].as_str().unwrap_or("the project protects it").into(),
+            reason: reason.unwrap_or("the project protects it").into(),
             only_secrets: entry["check"] == "secrets",
             patterns: glob
                 .split('|')

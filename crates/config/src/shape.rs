@@ -11,8 +11,10 @@ use crate::problem::{Notes, Severity};
 #[derive(Debug)]
 pub enum Shape {
     Flag,
-    /// A string that is not blank.
+    /// A string that is not blank, taken without the spaces around it.
     Text,
+    /// A string that is not blank, and whose spaces count.
+    Exact,
     /// Any string, the empty one included.
     Prose,
     /// Text that is never shown.
@@ -102,8 +104,11 @@ impl Shape {
         match (self, &mut *value) {
             (Self::Anything, _) | (Self::Flag, Value::Bool(_)) => Ok(()),
             (Self::Prose, Value::String(_)) => Ok(()),
-            (Self::Text | Self::Secret, Value::String(text)) if !text.trim().is_empty() => Ok(()),
-            (Self::Url | Self::Time | Self::Choice(_), Value::String(text)) => {
+            (Self::Exact, Value::String(text)) if !text.trim().is_empty() => Ok(()),
+            (
+                Self::Text | Self::Secret | Self::Url | Self::Time | Self::Choice(_),
+                Value::String(text),
+            ) => {
                 *value = self.canonical(text.trim()).ok_or_else(|| self.fault(value, at))?.into();
                 Ok(())
             }
@@ -125,11 +130,12 @@ impl Shape {
                 let in_utc = |_| TimeZone::UTC.to_timestamp(text.parse::<civil::DateTime>()?);
                 text.parse::<Timestamp>().or_else(in_utc).ok().map(|time| time.to_string())
             }
-            _ => {
+            Self::Url => {
                 let rest = text.strip_prefix("https://").or(text.strip_prefix("http://"))?;
                 let has_host = rest.starts_with(|c| !"/?#:".contains(c));
                 (has_host && !rest.contains(char::is_whitespace)).then(|| text.into())
             }
+            _ => (!text.is_empty()).then(|| text.into()),
         }
     }
 
@@ -166,13 +172,14 @@ impl Shape {
 
 const HIDDEN: &str = "(hidden)";
 
+/// Hides the user and password, and the query.
 fn mask_url(url: &str) -> String {
     let (scheme, rest) = url.split_at(url.find("://").map_or(0, |at| at + 3));
-    let rest = rest.rsplit_once('@').map_or(rest.into(), |(_, host)| format!("{HIDDEN}@{host}"));
-    match rest.split_once('?') {
-        Some((path, _)) => format!("{scheme}{path}?{HIDDEN}"),
-        None => format!("{scheme}{rest}"),
-    }
+    let host = rest.rfind('@').unwrap_or(0);
+    let query = rest.find('?').map_or(rest.len(), |at| at + 1);
+    let hidden = |is_there| if is_there { HIDDEN } else { "" };
+    let shown = rest.get(host..query).unwrap_or_default();
+    [scheme, hidden(host > 0), shown, hidden(query < rest.len())].concat()
 }
 
 fn record(
@@ -184,7 +191,7 @@ fn record(
     members.retain(|name, value| {
         let is_known = fields.iter().any(|field| field.name == name);
         if !is_known && !is_remark(name) {
-            notes.add(Severity::Unknown, Place::Member(&at, name), "unknown field; it is ignored");
+            notes.unknown(Place::Member(&at, name), name, fields.iter().map(|field| field.name));
         }
         is_known && !value.is_null()
     });
@@ -206,7 +213,7 @@ impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Flag => "true or false",
-            Self::Text | Self::Prose | Self::Secret => "text",
+            Self::Text | Self::Exact | Self::Prose | Self::Secret => "text",
             Self::Url => "an http:// or https:// address",
             Self::Time => "a time such as 2027-01-31T18:00:00Z",
             Self::Choice(words) => return write!(f, "one of {}", words.replace(' ', ", ")),

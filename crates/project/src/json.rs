@@ -1,8 +1,10 @@
 //! JSON files as people save them: with a BOM, CRLF, comments or trailing commas, or empty.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstObject, CstObjectProp, CstRootNode};
 use serde_json::Value;
 
 use crate::files;
@@ -67,4 +69,30 @@ pub fn decode<'a>(path: &Path, bytes: &'a [u8]) -> Result<(&'a str, &'a str), Er
     }
     let text = str::from_utf8(bytes).map_err(|_| refuse("not valid UTF-8"))?;
     Ok(text.split_at(if text.starts_with(BOM) { BOM.len() } else { 0 }))
+}
+
+/// A file to edit in place. Its `Display` gives back every byte that was not changed.
+pub struct Document {
+    pub bom: String,
+    pub root: CstRootNode,
+}
+
+impl Document {
+    pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
+        let (bom, text) = decode(path, bytes)?;
+        let root =
+            CstRootNode::parse(text, &SYNTAX).map_err(|error| Error::syntax(path, &error))?;
+        Ok(Self { bom: bom.into(), root })
+    }
+}
+
+impl fmt::Display for Document {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.bom, self.root)
+    }
+}
+
+/// Of repeated keys the last counts, as in JavaScript.
+pub fn member(object: &CstObject, name: &str) -> Option<CstObjectProp> {
+    object.properties().into_iter().rfind(|member| member.decoded_name().as_deref() == Some(name))
 }

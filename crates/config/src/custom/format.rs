@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::guard::{items, texts};
 use crate::problem::{Notes, Problem, Severity};
-use crate::shape::Shape::{self, Anything, Choice, Flag, List, Prose, Record, Text, Time};
+use crate::shape::Shape::{self, Anything, Choice, Exact, Flag, List, Prose, Record, Text, Time};
 use crate::shape::{optional, required};
 use crate::{CustomRule, Setting, Source};
 
@@ -18,10 +18,10 @@ const SKIPS: &str = "Not supported: a rule that has it is skipped.";
 const PATTERN: Shape = Record(&[
     optional(
         "field",
-        Text,
+        Prose,
         "A dotted path into the tool's input. Where that is empty, the command.",
     ),
-    required("regex", Text, "A regular expression in JavaScript's dialect."),
+    required("regex", Exact, "A regular expression in JavaScript's dialect."),
     optional("flags", Prose, "The expression's flags; `i` unless given."),
     optional("negate", Flag, "A match keeps the rule from firing."),
     optional("executed_only", Flag, "Leave out quoted data, comments and heredocs."),
@@ -40,7 +40,7 @@ pub const RULE: Shape = Record(&[
         List(&PATTERN),
         "One plain pattern must match, if there is any, and no negated one.",
     ),
-    required("reason", Text, "What the agent is told."),
+    optional("reason", Prose, "What the agent is told."),
     optional("suggestion", Prose, "What the agent should do instead."),
     optional("keywords", List(&Text), "A shell command must have one of these words."),
     optional("file_extensions", List(&Text), "The file must end in one of these."),

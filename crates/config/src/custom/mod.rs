@@ -141,15 +141,11 @@ impl CustomRule {
             "" => "Find another way, or ask the person.",
             suggestion => suggestion,
         };
-        Objection {
-            verdict: self.verdict,
-            rule: self.id.clone(),
-            risk: format!(
-                "would break a rule of this project: {}",
-                self.reason.trim_end_matches('.')
-            ),
-            instead: instead.into(),
-        }
+        let risk = match self.reason.trim().trim_end_matches('.') {
+            "" => "would break a rule of this project".into(),
+            reason => format!("would break a rule of this project: {reason}"),
+        };
+        Objection { verdict: self.verdict, rule: self.id.clone(), risk, instead: instead.into() }
     }
 }
 

@@ -2,6 +2,9 @@
 
 use super::Pattern;
 
+/// Each costs a scan of the line. Beyond them, commands are still read one by one.
+const MAX_MISSES: usize = 64;
+
 /// One simple command of a compound line.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct ShellCommand {
@@ -51,12 +54,16 @@ fn whole(line: &str, commands: &[ShellCommand]) -> ShellCommand {
         whole.unwrapped.extend([gap, unwrapped]);
         whole.executed.extend([if is_operators { gap } else { "\n" }, executed]);
     };
-    let mut rest = line;
+    let (mut rest, mut misses) = (line, 0);
     for command in commands {
-        // One that is not found ahead is nested in an earlier one.
-        if let Some((gap, after)) = rest.split_once(&command.written) {
-            append(gap, &command.unwrapped, &command.executed);
-            rest = after;
+        match rest.split_once(&command.written) {
+            Some((gap, after)) => {
+                append(gap, &command.unwrapped, &command.executed);
+                rest = after;
+            }
+            // It is nested in an earlier one.
+            None if misses < MAX_MISSES => misses += 1,
+            None => break,
         }
     }
     if commands.is_empty() && !line.lines().all(|line| line.trim_start().starts_with('#')) {

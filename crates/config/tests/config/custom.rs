@@ -129,6 +129,7 @@ fn fields_choose_the_verdict_and_whom_it_binds() {
         (json!({ "applies_to_roles": ["subagent"] }), "", "deny mine"),
         (json!({ "applies_to_roles": ["lead"] }), "deny mine", ""),
         (json!({ "keywords": ["Make"], "expires_at": "2027-01-02" }), "deny mine", "deny mine"),
+        (json!({ "reason": "", "tool_match": [" Bash "] }), "deny mine", "deny mine"),
         (json!({ "keywords": ["mak"] }), "", ""),
         (json!({ "expires_at": "2026-12-31T23:59:59Z" }), "", ""),
         (json!({ "enabled": false }), "", ""),
@@ -217,7 +218,7 @@ fn whatever_is_not_honoured_is_named_with_its_consequence() {
     assert_snapshot!(problems(&world), @"
     Invalid guard-rules.json: rules[2].patterns[0].regex: expected text, found 7; the rule c is skipped
     Invalid guard-rules.json: rules[3]: `patterns` is missing; the rule d is skipped
-    Unknown guard-rules.json: rules[6].colour: unknown field; it is ignored
+    Unknown guard-rules.json: rules[6].colour: unknown key; it is ignored
     Unsupported guard-rules.json: rule a: `action: rewrite` is not supported; the rule is skipped
     Unsupported guard-rules.json: rule b: `active_when` is not supported; the rule is skipped
     Unsupported guard-rules.json: rule b: `trigger: PostToolUse` is not supported; the rule is skipped

@@ -20,7 +20,7 @@ fn each_layer_overrides_the_one_before() {
         ("config.json", r#"{"server_url": "https://team.example", "default_project": "shop"}"#),
         (
             "config.local.json",
-            r#"{"agent_name": "wren", "data_dir": "~/logs", "workspace_id": "beside",
+            r#"{"version": 1.0, "agent_name": "wren", "data_dir": "~/logs", "workspace_id": "beside",
                 "active_server": "lab", "servers": {"lab": {"server_url": "https://lab.example"}}}"#,
         ),
     ]);
@@ -76,7 +76,7 @@ fn every_fault_is_named_and_takes_nothing_else_along() {
         ),
         (
             "guard-rules.local.json",
-            r#"{"enabled": "no", "disabled_rules": ["a", 7, "b"], "colour": true,
+            r#"{"enabled": "no", "disabled_rules": ["a", 7, " b "], "colour": true, "disabledRules": [],
                 "extra_exceptions": {"a": [""], "b": ["ok"]},
                 "protected_files": [{"glob": "x", "operations": ["Burn"]}]}"#,
         ),
@@ -97,6 +97,7 @@ fn every_fault_is_named_and_takes_nothing_else_along() {
     Invalid guard-rules.local.json: enabled: expected true or false, found "no"; it is ignored
     Invalid guard-rules.local.json: disabled_rules[1]: expected text, found 7; it is ignored
     Unknown guard-rules.local.json: colour: unknown key; it is ignored
+    Unknown guard-rules.local.json: disabledRules: unknown key (did you mean `disabled_rules`?); it is ignored
     Invalid guard-rules.local.json: extra_exceptions.a[0]: expected text, found ""; extra_exceptions.a is ignored
     Invalid guard-rules.local.json: protected_files[0].operations[0]: expected one of Read, Write, Edit, Delete, found "Burn"; protected_files[0] is ignored
     Invalid config.json, line 3, column 40: agent_name: given twice; the earlier value is ignored

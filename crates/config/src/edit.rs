@@ -1,0 +1,170 @@
+//! Changes configuration files: all of them or none, and nothing in them but the keys named.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use interlinked_project::{Project, files, json};
+use jsonc_parser::cst::{CstInputValue, CstObject};
+
+use crate::{Claim, File, Standing};
+
+const NEW_FILE: &[u8] = b"{\n  \"version\": 1\n}\n";
+
+/// One change to a top-level key of a file.
+#[derive(Debug, Clone)]
+pub struct Change {
+    pub file: File,
+    pub key: &'static str,
+    pub operation: Operation,
+}
+
+#[derive(Debug, Clone)]
+pub enum Operation {
+    Set(String),
+    /// Appends to a list what it does not have yet.
+    Add(Vec<String>),
+    Remove(Vec<String>),
+}
+
+/// A file whose text a [`Change`] alters.
+#[derive(Debug)]
+pub struct Revision {
+    pub file: File,
+    /// `None` for a new file.
+    pub before: Option<String>,
+    pub after: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Json(#[from] json::Error),
+    #[error("cannot change {}: {what}", path.display())]
+    Shape { path: PathBuf, what: String },
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+}
+
+/// What [`apply`] would write. Each change must be to a different file.
+pub fn plan(project: &Project, changes: &[Change]) -> Result<Vec<Revision>, Error> {
+    changes.iter().filter_map(|change| revise(project, change).transpose()).collect()
+}
+
+/// Makes the changes, and puts back what it wrote when a later write fails.
+///
+/// A team file stays trusted if it was trusted or harmless: the person asked for this change,
+/// but not for whatever else an untrusted file holds.
+pub fn apply(project: &Project, changes: &[Change]) -> Result<Vec<Revision>, Error> {
+    if plan(project, changes)?.is_empty() {
+        return Ok(Vec::new());
+    }
+    let failed = |path: &Path, cause| Error::Write { path: project.display(path).into(), cause };
+    let _lock = lock(&project.config_dir).map_err(|cause| failed(&project.config_dir, cause))?;
+    // Planned again, since another command may have got in before the lock.
+    let revisions = plan(project, changes)?;
+    let claims: Vec<_> = revisions.iter().filter_map(|revision| revision.earned(project)).collect();
+
+    let mut written = Vec::new();
+    let mut write_all = || {
+        for revision in &revisions {
+            let path = revision.file.path(project);
+            files::write_preserving(&path, revision.after.as_bytes())
+                .map_err(|cause| failed(&path, cause))?;
+            written.push(revision);
+        }
+        claims.iter().try_for_each(|claim| {
+            claim.accept(project).map_err(|cause| {
+                failed(&project.private_dir().unwrap_or_else(|| claim.path.clone()), cause)
+            })
+        })
+    };
+    if let Err(error) = write_all() {
+        for revision in written {
+            let path = revision.file.path(project);
+            revision.undo(&path).map_err(|cause| failed(&path, cause))?;
+        }
+        return Err(error);
+    }
+    Ok(revisions)
+}
+
+fn lock(dir: &Path) -> io::Result<fs::File> {
+    Project::prepare(dir)?;
+    let folder = fs::File::open(dir)?;
+    folder.lock()?;
+    Ok(folder)
+}
+
+impl Revision {
+    /// The new text's claim, if the person's command amounts to accepting it.
+    fn earned(&self, project: &Project) -> Option<Claim> {
+        let claim = |text: &str| Claim::of(project, self.file, text.as_bytes());
+        let before = self.before.as_deref().and_then(claim);
+        let after = claim(&self.after)?;
+        let is_shared = !self.file.is_personal || after.standing != Standing::Uncommitted;
+        (is_shared && before.is_none_or(|claim| claim.standing == Standing::Trusted))
+            .then_some(after)
+    }
+
+    fn undo(&self, path: &Path) -> io::Result<()> {
+        match &self.before {
+            Some(text) => files::write_preserving(path, text.as_bytes()),
+            None => fs::remove_file(files::follow_links(path)?),
+        }
+    }
+}
+
+fn revise(project: &Project, change: &Change) -> Result<Option<Revision>, Error> {
+    let path = change.file.path(project);
+    let shown = PathBuf::from(project.display(&path));
+    let bytes = files::read_optional(&path)
+        .map_err(|cause| json::Error::Read { path: shown.clone(), cause })?;
+    let document = json::Document::parse(&shown, bytes.as_deref().unwrap_or(NEW_FILE))?;
+    let before = document.to_string();
+    let refuse = |what| Error::Shape { path: shown.clone(), what };
+    let object = document.root.object_value_or_create();
+    let object = object.ok_or_else(|| refuse("it is not an object".into()))?;
+    change.make(&object).ok_or_else(|| refuse(format!("`{}` is not a list", change.key)))?;
+    let after = document.to_string();
+    Ok((after != before).then(|| Revision {
+        file: change.file,
+        before: bytes.and(Some(before)),
+        after,
+    }))
+}
+
+impl Change {
+    /// `None` when a list is needed and something else is there.
+    fn make(&self, object: &CstObject) -> Option<()> {
+        let member = json::member(object, self.key);
+        let current = member.as_ref().and_then(|member| member.value()?.to_serde_value());
+        let current = current.filter(|value| !value.is_null());
+        let set = |value: CstInputValue| match &member {
+            Some(member) => member.set_value(value),
+            None => drop(object.append(self.key, value)),
+        };
+        match (&self.operation, current) {
+            (Operation::Set(text), Some(current)) if current == **text => {}
+            (Operation::Set(text), _) => set(text.as_str().into()),
+            (Operation::Add(items), None) => set(items.clone().into()),
+            (Operation::Add(items), Some(current)) => {
+                let list = member?.array_value()?;
+                for item in items {
+                    if !current.as_array()?.iter().any(|present| present == item) {
+                        list.append(item.as_str().into());
+                    }
+                }
+            }
+            (Operation::Remove(_), None) => {}
+            (Operation::Remove(items), Some(_)) => {
+                for element in member?.array_value()?.elements() {
+                    if element.to_serde_value().is_some_and(|v| items.iter().any(|item| v == *item))
+                    {
+                        element.remove();
+                    }
+                }
+            }
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,28 @@
+mod mode;
+
+use std::process::ExitCode;
+
+use clap::Subcommand;
+use interlinked_project::Project;
+
+use crate::ui::Ui;
+
+/// Inspect and tune what runs inside the hooks
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Mode(mode::Args),
+}
+
+impl Args {
+    pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        match self.command {
+            Command::Mode(args) => args.run(project, ui),
+        }
+    }
+}

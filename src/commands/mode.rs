@@ -1,0 +1,144 @@
+use std::fmt;
+use std::process::ExitCode;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use interlinked_config::edit::{self, Change, Operation, Revision};
+use interlinked_config::{Config, Family, File, Mode};
+use interlinked_project::Project;
+use serde::Serialize;
+use similar::TextDiff;
+
+use crate::ui::{Hint, Ui, columns};
+
+const FAMILIES: [Family; 2] = [Family::Guard, Family::Checks];
+const KEY: &str = "mode";
+/// The next step after an edit of the configuration was refused.
+const MEND: &str = "nothing was changed; mend that and run this again";
+
+/// Show or set how readily the guard asks
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The mode to switch to
+    #[arg(ignore_case = true, value_parser = modes())]
+    name: Option<Mode>,
+    /// Show what would change in the files, and change nothing
+    #[arg(long, requires = "name")]
+    diff: bool,
+    /// Write your personal files, and leave the team's alone
+    #[arg(long, requires = "name")]
+    local: bool,
+    /// Do not ask first, even at a terminal
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    /// In force, now that the command has run.
+    mode: Mode,
+    source: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    requested: Option<Mode>,
+    written: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diff: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        let (mut written, mut diff) = (Vec::new(), None);
+        if let Some(mode) = self.name {
+            let changes = FAMILIES.map(|family| Change {
+                file: File { family, is_personal: self.local },
+                key: KEY,
+                operation: Operation::Set(mode.to_string()),
+            });
+            let plan = edit::plan(project, &changes).hint(MEND)?;
+            if self.diff {
+                diff = Some(plan.iter().map(|revision| unified(project, revision)).collect());
+            } else {
+                if !self.force && !plan.is_empty() {
+                    let whom = if self.local { "you" } else { "the whole team" };
+                    ui.confirm(format_args!("Switch to {mode} for {whom}?"))?;
+                }
+                written = write(project, &changes)?;
+            }
+        }
+
+        let config = Config::load(project);
+        let mode = config.guard.mode;
+        let choice = Mode::choices(&config.settings).last();
+        let source = choice.map_or("default".into(), |(_, setting)| setting.source.to_string());
+        warn_of_inert(ui, &config, &FAMILIES, KEY);
+        if let Some(requested) = self.name.filter(|&name| name != mode && !self.diff && !self.local)
+            && source.contains(".local.")
+        {
+            ui.warn(format_args!(
+                "your {source} wins; to change it too, run: interlinked mode {requested} --local"
+            ));
+        }
+        ui.report(&Report { mode, source, requested: self.name, written, diff })?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Makes the changes, and names the files that they altered.
+pub fn write(project: &Project, changes: &[Change]) -> anyhow::Result<Vec<String>> {
+    let revisions = edit::apply(project, changes).hint(MEND)?;
+    Ok(revisions.iter().map(|revision| project.display(&revision.file.path(project))).collect())
+}
+
+/// Warns of what keeps `key` in these files from taking effect.
+pub fn warn_of_inert(ui: &mut Ui, config: &Config, families: &[Family], key: &str) {
+    let names = families.iter().flat_map(|family| [family.team().name(), family.personal().name()]);
+    let names: Vec<_> = names.collect();
+    for problem in config.problems.iter().filter(|p| p.key.is_empty() || p.key.starts_with(key)) {
+        if names.iter().any(|name| problem.source.ends_with(name)) {
+            ui.warn(problem);
+        }
+    }
+}
+
+fn modes() -> impl TypedValueParser<Value = Mode> {
+    let named = |name: String| Mode::ALL.into_iter().find(|m| m.name().eq_ignore_ascii_case(&name));
+    PossibleValuesParser::new(Mode::ALL.map(Mode::name))
+        .try_map(move |name| named(name).ok_or("no such mode"))
+}
+
+fn meaning(mode: Mode) -> &'static str {
+    match mode {
+        Mode::Lenient => "lets a call lose unsaved work once a checkpoint holds all of it",
+        Mode::Balanced => "asks before a call loses work that is not the session's own",
+        Mode::Strict => "also asks about the session's own work, and commands it cannot read",
+    }
+}
+
+fn unified(project: &Project, revision: &Revision) -> String {
+    let name = project.display(&revision.file.path(project));
+    let lines =
+        TextDiff::from_lines(revision.before.as_deref().unwrap_or_default(), &revision.after);
+    lines.unified_diff().header(&name, &name).to_string()
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.diff.as_deref() {
+            Some("") => return f.write_str("Nothing would change."),
+            Some(diff) => return f.write_str(diff),
+            None => {}
+        }
+        if !self.written.is_empty() {
+            writeln!(f, "Wrote {}.", self.written.join(" and "))?;
+        }
+        writeln!(f, "The mode is {} ({}).", self.mode, self.source)?;
+        if self.requested.is_none() {
+            let mark = |mode| if mode == self.mode { "*" } else { "" };
+            write!(
+                f,
+                "\n{}",
+                columns(Mode::ALL.map(|mode| [mark(mode), mode.name(), meaning(mode)]))
+            )?;
+        }
+        Ok(())
+    }
+}
