@@ -8,7 +8,6 @@ mod env;
 mod harness;
 mod install_hooks;
 mod logs;
-mod logs;
 mod mode;
 mod status;
 mod trust;
