@@ -53,9 +53,7 @@ impl Args {
 
 /// Needs neither the manifest nor the hook program, since it is the way out when they are broken.
 fn stand_down(project: &Project, reason: Option<String>) -> anyhow::Result<StoodDown> {
-    // A folder of ours in the home would make it the project of everything below it.
-    if project.env.home().and_then(|home| home.canonicalize().ok()).as_ref() == Some(&project.root)
-    {
+    if project.is_home() {
         return Err(Error::HomeAsProject(project.root.clone())).explained();
     }
     let path = project.config_dir.join(stand_down::PERSONAL);

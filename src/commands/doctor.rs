@@ -25,7 +25,7 @@ impl Args {
         let installed = interlinked_install::installed(project, &own_binary()?);
         let config = Config::load(project);
         let mut checks = vec![manifest(&installed), health::in_force(project)];
-        checks.extend(config_checks(&config));
+        checks.extend(config_checks(&config.check(project, Timestamp::now())));
         checks.push(log(project, &Log::new(&config.data_dir)));
         for installed in installed.iter().flatten() {
             checks.extend(health::check(project, installed).explained()?);
@@ -50,7 +50,7 @@ fn manifest(installed: &Result<Vec<Installed>, interlinked_install::Error>) -> C
     }
 }
 
-fn config_checks(config: &Config) -> Vec<Check> {
+fn config_checks(problems: &[Problem]) -> Vec<Check> {
     let of_problem = |problem: &Problem| {
         let fix = match problem.severity {
             Severity::Untrusted => "interlinked trust".into(),
@@ -59,7 +59,7 @@ fn config_checks(config: &Config) -> Vec<Check> {
         let check = if problem.severity.is_error() { Check::fail } else { Check::warn };
         check("config", problem.to_string(), fix)
     };
-    match config.problems.as_slice() {
+    match problems {
         [] => vec![Check::pass("config", "no problems")],
         problems => problems.iter().map(of_problem).collect(),
     }

@@ -8,11 +8,8 @@ use serde::Serialize;
 use crate::commands::context::brief;
 use crate::ui::{Ui, columns};
 
-/// The variables that override no key of a file.
-const STANDALONE: [(&str, &str); 2] = [
-    ("INTERLINKED_HOME", "The configuration folder, in place of .interlinked."),
-    ("INTERLINKED_CLIENTS", "The clients that `enable` sets up when it is given none."),
-];
+/// It says where the files are, so it overrides none of their keys.
+const HOME: &str = "INTERLINKED_HOME";
 
 /// List the environment variables that are read, and their values
 #[derive(Debug, clap::Args)]
@@ -46,12 +43,9 @@ struct Variable {
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let env = &project.env;
-        let mut variables = Vec::from(STANDALONE.map(|(name, about)| Variable {
-            name,
-            value: env.get(name).map(Into::into),
-            key: None,
-            about,
-        }));
+        let about = "The configuration folder, in place of .interlinked.";
+        let value = env.get(HOME).map(Into::into);
+        let mut variables = vec![Variable { name: HOME, value, key: None, about }];
         for key in KEYS {
             variables.extend(key.variables.iter().map(|&name| Variable {
                 name,

@@ -8,6 +8,7 @@ use interlinked_project::Project;
 use serde::Serialize;
 use similar::TextDiff;
 
+use crate::installer::Explained;
 use crate::ui::{Hint, Ui, columns};
 
 const FAMILIES: [Family; 2] = [Family::Guard, Family::Checks];
@@ -84,6 +85,9 @@ impl Args {
 
 /// Makes the changes, and names the files that they altered.
 pub fn write(project: &Project, changes: &[Change]) -> anyhow::Result<Vec<String>> {
+    if project.is_home() && !changes.is_empty() {
+        return Err(interlinked_install::Error::HomeAsProject(project.root.clone())).explained();
+    }
     let revisions = edit::apply(project, changes).hint(MEND)?;
     Ok(revisions.iter().map(|revision| project.display(&revision.file.path(project))).collect())
 }

@@ -124,7 +124,6 @@ fn env_lists_what_is_read_and_names_what_is_not() {
     exit 0
     --- stdout
     INTERLINKED_HOME                   (not set)
-    INTERLINKED_CLIENTS                (not set)
     INTERLINKED_DATA_DIR               (not set)
     INTERLINKED_AGENT_NAME             (not set)
     INTERLINKED_SYNC_MODE              often
@@ -147,4 +146,13 @@ fn interlinked_home_moves_the_configuration_and_the_data() {
     assert_eq!(context["settings"]["guard.mode"]["value"], "strict");
     assert_eq!(context["data_dir"], json!(world.path("~/il")));
     assert!(!world.path(".interlinked").exists());
+}
+
+#[test]
+fn doctor_names_what_loading_does_not_look_for() {
+    let world = world();
+    let rule = json!({ "id": "mine", "tool_match": ["*"], "action": "ask", "patterns": [{ "regex": "(" }] });
+    world.write(".interlinked/guard-rules.json", json!({ "rules": [rule] }).to_string());
+    let doctor = world.run("interlinked doctor", "").stdout;
+    assert!(doctor.contains("rule mine: /(/i is not a valid regular expression"), "{doctor}");
 }

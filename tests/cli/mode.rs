@@ -168,3 +168,11 @@ fn harness_mode_is_another_setting() {
         assert!(run.code == Some(2) && run.stderr.contains("possible values"), "{run}");
     }
 }
+
+#[test]
+fn the_home_folder_is_never_made_a_project() {
+    let world = world();
+    let run = world.run("cd && interlinked mode strict", "");
+    assert!(run.stderr.contains("would be your home folder"), "{run}");
+    assert!(!world.path("~/.interlinked").exists());
+}

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use interlinked_project::json;
-use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use interlinked_project::json::{self, Document, member};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp};
 use serde_json::{Value, json};
 
 use crate::Error;
@@ -25,11 +25,9 @@ pub fn reconcile(
     if survey::faults(&found, wanted).is_empty() {
         return Ok(bytes.to_vec());
     }
-    let (bom, text) = json::decode(path, bytes)?;
-    let tree = CstRootNode::parse(text, &json::SYNTAX)
-        .map_err(|error| json::Error::syntax(path, &error))?;
+    let document = Document::parse(path, bytes)?;
     let misshapen = |place: String, expected| Error::Shape { path: path.into(), place, expected };
-    let top = tree.object_value_or_create();
+    let top = document.root.object_value_or_create();
     let top = top.ok_or_else(|| misshapen("its content".into(), "an object"))?;
     let hooks = member_or(&top, "hooks", json!({}));
     let events = hooks.object_value().ok_or_else(|| misshapen("`hooks`".into(), "an object"))?;
@@ -54,7 +52,7 @@ pub fn reconcile(
     if events.properties().is_empty() && !has_comment(&events.into()) {
         hooks.remove();
     }
-    Ok(format!("{bom}{tree}").into_bytes())
+    Ok(document.to_string().into_bytes())
 }
 
 /// Whether nothing but punctuation is left, as in `{}`.
@@ -102,11 +100,6 @@ fn reconcile_event(
     if let Some(wanted) = wanted.filter(|_| kept.is_none()) {
         groups.append(input(wanted));
     }
-}
-
-/// Of repeated keys the last counts, as in JavaScript.
-fn member(object: &CstObject, name: &str) -> Option<CstObjectProp> {
-    object.properties().into_iter().rfind(|member| member.decoded_name().as_deref() == Some(name))
 }
 
 /// The member, given the value `empty` if it is absent or null.

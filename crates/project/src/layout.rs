@@ -85,6 +85,11 @@ impl Project {
         self.config_dir.is_dir()
     }
 
+    /// A folder of ours in the home would make it the project of everything below it.
+    pub fn is_home(&self) -> bool {
+        self.env.home().and_then(|home| home.canonicalize().ok()).as_ref() == Some(&self.root)
+    }
+
     /// Where the person's approvals are kept. It lies outside the work tree, so that a cloned
     /// repository cannot bring its own. It may not exist yet.
     pub fn private_dir(&self) -> Option<PathBuf> {
