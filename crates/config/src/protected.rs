@@ -63,7 +63,11 @@ impl ProtectedFile {
                 None if pattern.starts_with("**") => path.strip_prefix("/").unwrap_or(path),
                 None => return false,
             };
-            let named = |path: &Path| glob_match(pattern, path.as_os_str().as_encoded_bytes());
+            // A path such as `app/[id]` names itself too.
+            let named = |path: &Path| {
+                path == Path::new(pattern)
+                    || glob_match(pattern, path.as_os_str().as_encoded_bytes())
+            };
             let holds_it = operation == Operation::Delete
                 && !path.as_os_str().is_empty()
                 && Path::new(pattern).starts_with(path);
@@ -78,6 +82,8 @@ fn pattern(glob: &str, home: Option<&Path>) -> String {
     let glob = glob.trim_start_matches("./").trim_end_matches("/**").trim_end_matches('/');
     match (glob.strip_prefix("~/"), home) {
         (Some(rest), Some(home)) => home.join(rest).to_string_lossy().into_owned(),
+        // To the matcher a leading `!` means "all else", which would protect the whole project.
+        _ if is_anchored && glob.starts_with('!') => format!("\\{glob}"),
         _ if is_anchored => glob.into(),
         _ => format!("**/{glob}"),
     }

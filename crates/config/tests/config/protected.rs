@@ -15,6 +15,8 @@ fn globs_protect_what_people_mean_by_them() {
         ("db/migrations/**", Edit, &["db/migrations/1.sql"], &["db", "db/seed.sql"]),
         ("db/migrations/*.sql", Delete, &["db", "db/migrations", "db/migrations/1.sql"], &["db/x"]),
         ("~/Documents/**", Edit, &["../../Documents/thesis.txt"], &["Documents/a"]),
+        ("app/[id]/**", Edit, &["app/[id]/page.ts"], &["app/id/page.ts"]),
+        ("!old/*", Edit, &["!old/a"], &["src/a.ts"]),
         ("code", Edit, &["code/a"], &["src/a.ts"]),
     ];
     for &(glob, operation, protected, free) in cases {
