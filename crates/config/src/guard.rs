@@ -108,7 +108,8 @@ impl GuardConfig {
         custom::objections(self, call)
     }
 
-    pub(crate) fn exceptions_to(&self, rule_id: &str) -> impl Iterator<Item = &str> {
+    /// The texts that exempt a command from the rule.
+    pub fn exceptions_to(&self, rule_id: &str) -> impl Iterator<Item = &str> {
         self.exceptions.iter().filter(move |(id, _)| id == rule_id).map(|(_, text)| text.as_str())
     }
 }

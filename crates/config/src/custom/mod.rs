@@ -1,5 +1,6 @@
 //! People's own rules: regular expressions over a call's input.
 
+mod blank;
 pub mod format;
 mod literal;
 mod pattern;
@@ -23,7 +24,7 @@ pub struct Call<'a> {
     pub tool: &'a ToolCall,
     pub is_subagent: bool,
     pub now: Timestamp,
-    /// The simple commands of a shell call, in the order written. Asked at most once, and only
+    /// The simple commands of a shell call. Asked at most once, and only
     /// when a rule's tool and keywords match.
     pub commands: &'a dyn Fn() -> Vec<ShellCommand>,
 }
@@ -71,13 +72,13 @@ impl Default for CustomRule {
     }
 }
 
-pub fn objections(guard: &GuardConfig, call: &Call) -> Vec<Objection> {
+pub fn objections<'a>(guard: &'a GuardConfig, call: &Call<'a>) -> Vec<Objection> {
     if guard.custom_rules.is_empty() {
         return Vec::new();
     }
     let subjects = Subject::all(call.tool, &guard.root);
-    let readings = OnceCell::new();
-    let fires = |rule: &CustomRule, subject: &Subject| {
+    let parsed = OnceCell::new();
+    let fires = |rule: &CustomRule, subject: &Subject<'a>| {
         let Some(line) = subject.shell_line() else {
             return rule.matches(&guard.root, |pattern| subject.texts(&pattern.field));
         };
@@ -92,11 +93,11 @@ pub fn objections(guard: &GuardConfig, call: &Call) -> Vec<Objection> {
                 |text: &str| text.split(['&', '|', ';', '\n']).any(|part| part.trim() == command);
             exceptions.iter().any(|text| command.contains(text) || spans(text))
         };
-        let readings = readings.get_or_init(|| shell::readings(line, (call.commands)()));
-        readings.iter().filter(|reading| !is_excepted(&reading.written)).any(|reading| {
+        let line = parsed.get_or_init(|| shell::Line::new(line, (call.commands)()));
+        line.readings.iter().filter(|reading| !is_excepted(reading.written)).any(|reading| {
             rule.matches(&guard.root, |pattern| match subject.other_than_command(&pattern.field) {
                 Some(text) => vec![text],
-                None => vec![reading.text_for(pattern).into()],
+                None => line.texts(reading, pattern),
             })
         })
     };

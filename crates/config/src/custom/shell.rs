@@ -1,13 +1,19 @@
-//! The readings of a shell line that patterns are tested against: all of it, and each command.
+//! The readings of a shell line that rules are tested against: all of it, and each piece.
+
+use std::collections::HashSet;
 
 use super::Pattern;
+use super::blank::{Blanked, blank};
+use super::subject::Texts;
 
-/// Each costs a scan of the line. Beyond them, commands are still read one by one.
-const MAX_MISSES: usize = 64;
+/// Finding each piece's commands takes their numbers multiplied. Past this product, commands
+/// count only for the line as a whole.
+const MAX_PAIRS: usize = 1 << 16;
 
-/// One simple command of a compound line.
+/// One command that the shell parser found in a line.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct ShellCommand {
+    /// Empty for one that is run but not written out, as by `sudo` or `sh -c`.
     pub written: String,
     /// Without wrappers such as `sudo` and `env X=1`.
     pub unwrapped: String,
@@ -15,62 +21,71 @@ pub struct ShellCommand {
     pub executed: String,
 }
 
+pub struct Line<'a> {
+    commands: Vec<ShellCommand>,
+    pub readings: Vec<Reading<'a>>,
+}
+
+/// A stretch of the line, within which negated patterns and exceptions have their say.
+pub struct Reading<'a> {
+    pub written: &'a str,
+    executed: String,
+    /// Positions of the commands in it.
+    commands: Vec<usize>,
+}
+
+impl<'a> Line<'a> {
+    pub fn new(written: &'a str, mut commands: Vec<ShellCommand>) -> Self {
+        let blanked = blank(written);
+        commands.iter_mut().for_each(|command| command.blank_quoted_words(&blanked));
+        let pieces = blanked.pieces();
+        let candidates = if pieces.len() * commands.len() > MAX_PAIRS { 0 } else { commands.len() };
+        let piece = |range: std::ops::Range<usize>| {
+            let executed = &blanked.text[range.clone()];
+            let own: HashSet<_> = words(executed).collect();
+            let holds = |&at: &usize| words(&commands[at].executed).all(|word| own.contains(word));
+            let commands = (0..candidates).filter(holds).collect();
+            Reading { written: &written[range], executed: executed.into(), commands }
+        };
+        let mut readings: Vec<_> = pieces.into_iter().map(piece).collect();
+        let all = (0..commands.len()).collect();
+        // A lone piece is the line, and also holds what is hidden in its quotes.
+        if readings.len() == 1 && readings[0].written == written.trim() {
+            readings.clear();
+        }
+        readings.push(Reading { written, executed: blanked.text, commands: all });
+        Self { commands, readings }
+    }
+
+    /// The forms of `reading` that `pattern` asks for.
+    pub fn texts<'b>(&'b self, reading: &'b Reading, pattern: &Pattern) -> Texts<'b> {
+        let own = if pattern.executed_only { &reading.executed } else { reading.written };
+        let commands = reading.commands.iter().map(|&at| self.commands[at].text_for(pattern));
+        [own].into_iter().chain(commands.filter(|text| !text.is_empty())).map(Into::into).collect()
+    }
+}
+
 impl ShellCommand {
-    pub(super) fn text_for(&self, pattern: &Pattern) -> &str {
+    fn text_for(&self, pattern: &Pattern) -> &str {
+        let without_wrappers =
+            || self.executed.strip_prefix(self.written.strip_suffix(&self.unwrapped)?);
         match (pattern.executed_only, pattern.strip_wrappers) {
             (false, false) => &self.written,
             (false, true) => &self.unwrapped,
             (true, false) => &self.executed,
-            (true, true) => self.executed_unwrapped(),
+            (true, true) => without_wrappers().unwrap_or(&self.executed),
         }
     }
 
-    fn executed_unwrapped(&self) -> &str {
-        let wrappers = self.written.strip_suffix(&self.unwrapped);
-        // Blanking may have changed the wrappers too, as in `env X="1 2" make`.
-        let from_program = || {
-            let program = self.unwrapped.split_whitespace().next()?;
-            self.executed.find(&format!(" {program}")).map(|at| &self.executed[at + 1..])
-        };
-        let rest = wrappers.and_then(|wrappers| self.executed.strip_prefix(wrappers));
-        rest.or_else(from_program).unwrap_or(&self.executed)
+    /// The parser removes quotes, so it cannot tell `grep "seed"` from `make seed`.
+    fn blank_quoted_words(&mut self, line: &Blanked) {
+        let words = self.executed.split(' ').enumerate();
+        let kept =
+            words.map(|(at, word)| if at > 0 && line.quoted.contains(word) { "''" } else { word });
+        self.executed = kept.collect::<Vec<_>>().join(" ");
     }
 }
 
-/// The whole line, and then each of its commands.
-pub fn readings(line: &str, mut commands: Vec<ShellCommand>) -> Vec<ShellCommand> {
-    let whole = whole(line, &commands);
-    commands.retain(|command| *command != whole);
-    commands.insert(0, whole);
-    commands
-}
-
-/// Joins the commands again with the operators between them, so that a pattern can span a pipe.
-/// What else lies between them, such as comments and heredocs, is not executed.
-fn whole(line: &str, commands: &[ShellCommand]) -> ShellCommand {
-    let mut whole = ShellCommand { written: line.into(), ..ShellCommand::default() };
-    let mut append = |gap: &str, unwrapped: &str, executed: &str| {
-        let is_operators = gap.chars().all(|c| c.is_whitespace() || "|&;(){}!\\".contains(c));
-        whole.unwrapped.extend([gap, unwrapped]);
-        whole.executed.extend([if is_operators { gap } else { "\n" }, executed]);
-    };
-    let (mut rest, mut misses) = (line, 0);
-    for command in commands {
-        match rest.split_once(&command.written) {
-            Some((gap, after)) => {
-                append(gap, &command.unwrapped, &command.executed);
-                rest = after;
-            }
-            // It is nested in an earlier one.
-            None if misses < MAX_MISSES => misses += 1,
-            None => break,
-        }
-    }
-    if commands.is_empty() && !line.lines().all(|line| line.trim_start().starts_with('#')) {
-        // Nothing could be parsed, so any of it may run.
-        append("", line, line);
-    } else {
-        append(rest, "", "");
-    }
-    whole
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_whitespace() || "'\"()".contains(c)).filter(|word| !word.is_empty())
 }

@@ -20,15 +20,17 @@ fn guard(file: Value) -> GuardConfig {
     load(&world(&[("guard-rules.json", &file.to_string())])).guard
 }
 
-/// Stands in for the shell parser, on lines that are simple enough.
+/// Stands in for the shell parser, on lines that are simple enough. Like it, it leaves out
+/// assignments, redirects and quotes.
 fn commands(line: &str) -> Vec<ShellCommand> {
     let code = line.split(" #").next().unwrap();
-    let command = |written: &str| ShellCommand {
-        written: written.into(),
-        unwrapped: written.trim_start_matches("sudo ").into(),
-        executed: written.split('\'').step_by(2).collect::<Vec<_>>().join("''"),
+    let command = |text: &str| {
+        let text = text.split('>').next().unwrap().trim().trim_start_matches("ENV=dev ");
+        let written = text.replace('\'', "");
+        let unwrapped = written.trim_start_matches("sudo ").into();
+        ShellCommand { executed: written.clone(), written, unwrapped }
     };
-    code.split(['|', '&', ';']).map(str::trim).filter(|c| !c.is_empty()).map(command).collect()
+    code.split(['|', '&', ';']).map(command).filter(|c| !c.written.is_empty()).collect()
 }
 
 fn verdicts(guard: &GuardConfig, tool: &ToolCall, is_subagent: bool) -> String {
@@ -94,6 +96,20 @@ fn a_line_is_read_whole_and_command_by_command() {
         &["deploy --dry", "ls && deploy --dry"],
     );
     check_patterns(json!([{ "regex": "^ls", "negate": true }]), &["cat", "ls; cat"], &["ls"]);
+}
+
+#[test]
+fn assignments_redirects_and_quotes_belong_to_their_command() {
+    check_patterns(
+        json!([{ "regex": "^make seed", "strip_wrappers": true }, { "regex": "ENV=dev|> log", "negate": true }]),
+        &["ENV=dev make seed; sudo make seed"],
+        &["ENV=dev sudo make seed", "ls; ENV=dev make seed", "make seed > log && ls"],
+    );
+    check_patterns(
+        json!([{ "regex": r"> prod|\bdeploy\b", "executed_only": true }]),
+        &["echo 'a' > prod", "sudo deploy"],
+        &["echo '> prod'", "git commit -m 'deploy'"],
+    );
 }
 
 #[test]
