@@ -1,5 +1,6 @@
 //! One module for each command, with its arguments, its help and its body.
 
+mod allow;
 mod context;
 mod disable;
 mod doctor;
@@ -27,6 +28,7 @@ pub enum Command {
     Doctor(doctor::Args),
     InstallHooks(install_hooks::Args),
     UninstallHooks(uninstall_hooks::Args),
+    Allow(allow::Args),
     Logs(logs::Args),
     Status(status::Args),
     Context(context::Args),
@@ -44,6 +46,7 @@ impl Command {
             Self::Doctor(args) => args.run(project, ui),
             Self::InstallHooks(args) => args.run(project, ui),
             Self::UninstallHooks(args) => args.run(project, ui),
+            Self::Allow(args) => args.run(project, ui),
             Self::Logs(args) => args.run(project, ui),
             Self::Status(args) => args.run(project, ui),
             Self::Context(args) => args.run(project, ui),

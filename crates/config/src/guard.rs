@@ -24,6 +24,8 @@ pub struct GuardConfig {
     pub exceptions: Vec<(String, String)>,
     /// Where relative paths start.
     pub root: PathBuf,
+    /// Where the record is, which the guard protects as its own.
+    pub data_dir: PathBuf,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -46,6 +48,7 @@ impl Default for GuardConfig {
             protected_files: Vec::new(),
             exceptions: Vec::new(),
             root: PathBuf::new(),
+            data_dir: PathBuf::new(),
         }
     }
 }

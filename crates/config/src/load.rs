@@ -32,9 +32,11 @@ impl Config {
         settings.extend(layer::of_environment(&project.env, &mut problems));
 
         let data_dir = strongest(&settings, "data_dir").and_then(|s| s.value.as_str());
+        let data_dir = data_dir.map_or_else(|| project.config_dir.clone(), |d| resolve(project, d));
+        let guard = GuardConfig::new(project, &settings, &mut problems);
         Self {
-            data_dir: data_dir.map_or_else(|| project.config_dir.clone(), |d| resolve(project, d)),
-            guard: GuardConfig::new(project, &settings, &mut problems),
+            guard: GuardConfig { data_dir: data_dir.clone(), ..guard },
+            data_dir,
             problems,
             settings,
         }

@@ -2,7 +2,9 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use interlinked_clients::{Client, Reply, decode, encode};
-use interlinked_model::{Decision, Event, MAX_PAYLOAD};
+use interlinked_config::Config;
+use interlinked_guard::{grants, judge};
+use interlinked_model::{Action, Decision, Event, EventKind, MAX_PAYLOAD, Verdict};
 use interlinked_project::{Environment, Project, stand_down};
 use jiff::Timestamp;
 
@@ -10,6 +12,7 @@ use crate::SELF_TEST;
 use crate::arguments::Arguments;
 use crate::boundary::Stage;
 use crate::record::record;
+use crate::worktree;
 
 pub fn answer(arguments: &Arguments, stage: &Stage) {
     let hook_dir = std::env::current_dir().unwrap_or_default();
@@ -21,17 +24,47 @@ pub fn answer(arguments: &Arguments, stage: &Stage) {
         }
     };
     let project = find_project(arguments.client, hook_dir, &event);
-    if stand_down::active(&project, Timestamp::now()).is_some() {
-        return stage.set(Reply::default());
+    let now = Timestamp::now();
+    if stand_down::active(&project, now).is_some() {
+        return stage.set(reply(arguments, &project, &event, &Decision::PASS));
     }
-    stage.set(encode(arguments.client, &event.native, &Decision::PASS));
-    if project.is_set_up() && project.env.get(SELF_TEST).is_none() {
-        record(
-            &project,
-            &project.config_dir,
-            &event,
-            event.kind.gates().then_some(&Decision::PASS),
-        );
+    let config = Config::load(&project);
+    let is_real = project.env.get(SELF_TEST).is_none();
+    let decision =
+        event.kind.gates().then(|| decide(&project, &config, &event, is_real.then_some(now)));
+    stage.set(reply(arguments, &project, &event, decision.as_ref().unwrap_or(&Decision::PASS)));
+
+    if is_real && project.is_set_up() {
+        record(&project, &config.data_dir, &event, decision.as_ref());
+    }
+    if event.kind == EventKind::SessionStart {
+        grants::sweep(&project, now);
+    }
+}
+
+/// `now` is `None` for a self-test, which neither spends a grant nor offers one.
+fn decide(project: &Project, config: &Config, event: &Event, now: Option<Timestamp>) -> Decision {
+    let judgement = judge(project, &config.guard, event);
+    // At a permission request the person is being asked already, and a grant has been spent.
+    let may_grant = judgement.verdict() == Verdict::Ask && event.kind == EventKind::BeforeTool;
+    let (Some(now), Some(objection)) = (now.filter(|_| may_grant), judgement.objections.first())
+    else {
+        return judgement.decision(None);
+    };
+    match grants::spend(project, event, now) {
+        Some(code) => {
+            Decision { rule: Some(objection.rule.clone()), code: Some(code), ..Decision::PASS }
+        }
+        None => judgement.decision(grants::offer(project, event, objection, now).ok()),
+    }
+}
+
+fn reply(arguments: &Arguments, project: &Project, event: &Event, decision: &Decision) -> Reply {
+    match event.call.as_ref().map(|call| &call.action) {
+        Some(Action::CreateWorktree { name }) if !decision.verdict.stops() => {
+            worktree::create(project, name)
+        }
+        _ => encode(arguments.client, &event.native, decision),
     }
 }
 

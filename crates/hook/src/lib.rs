@@ -4,6 +4,7 @@ mod answer;
 mod arguments;
 mod boundary;
 mod record;
+mod worktree;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -25,6 +25,25 @@ pub struct Event {
     pub text: Option<String>,
 }
 
+impl Event {
+    /// The moment before a call that belongs to no client or session.
+    pub fn before(call: ToolCall, cwd: PathBuf) -> Self {
+        Self {
+            client: "",
+            native: String::new(),
+            kind: EventKind::BeforeTool,
+            session: String::new(),
+            subagent: None,
+            cwd,
+            model: None,
+            transcript: None,
+            call: Some(call),
+            outcome: None,
+            text: None,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum EventKind {
     SessionStart,

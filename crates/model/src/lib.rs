@@ -5,13 +5,21 @@
 
 mod call;
 mod decision;
+mod describe;
+mod effect;
 mod event;
+mod git;
+pub mod glob;
 pub mod patch;
+mod target;
 pub mod text;
 
 pub use call::{Action, FileChange, Replacement, ToolCall};
 pub use decision::{Decision, Objection, Verdict};
+pub use effect::{Audience, Effect, Extent, Hazard, Placement, Transfer, TransferKind};
 pub use event::{Event, EventKind, Outcome, Subagent};
+pub use git::{GitAction, Pathspecs};
+pub use target::{Search, Target, Test};
 
 /// The largest hook payload that is read, in bytes.
 pub const MAX_PAYLOAD: usize = 32 << 20;

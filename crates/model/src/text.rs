@@ -12,6 +12,12 @@ pub fn sha256_hex(bytes: &[u8]) -> String {
     })
 }
 
+/// Whether `word` is in a list of words separated by spaces. Tables use such lists, since each
+/// separate string in a static costs the hook a relocation at start-up.
+pub fn is_listed(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed == word)
+}
+
 /// At most `limit` characters, the last being `…` when something was cut.
 pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     let mut starts = text.char_indices().map(|(at, _)| at).skip(limit.saturating_sub(1));

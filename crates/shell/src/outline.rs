@@ -7,6 +7,8 @@ use crate::syntax::{self, Assigned, Command, Kind, ParseError, Part, Redirect, S
 pub struct SimpleCommand {
     pub assignments: Vec<(String, String)>,
     pub words: Vec<String>,
+    /// Where it stands in the text, unless it is in backquotes or a heredoc.
+    pub span: Option<std::ops::Range<usize>>,
 }
 
 /// Every simple command anywhere in `text`, those in substitutions and functions included.
@@ -28,7 +30,7 @@ impl Outline {
 
     fn command(&mut self, command: &Command) {
         match &command.kind {
-            Kind::Simple { assignments, words } => {
+            Kind::Simple { assignments, words, span } => {
                 let assignments = assignments.iter().map(|assignment| {
                     let value = match &assignment.value {
                         Assigned::Scalar(word) => self.word(word),
@@ -36,8 +38,11 @@ impl Outline {
                     };
                     (assignment.name.clone(), value)
                 });
-                let simple =
-                    SimpleCommand { assignments: assignments.collect(), words: self.words(words) };
+                let simple = SimpleCommand {
+                    assignments: assignments.collect(),
+                    words: self.words(words),
+                    span: span.clone(),
+                };
                 self.0.push(simple);
             }
             Kind::Subshell(script) | Kind::Group(script) => self.script(script),

@@ -1,4 +1,5 @@
 mod mode;
+mod test;
 
 use std::process::ExitCode;
 
@@ -16,12 +17,14 @@ pub struct Args {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    Test(test::Args),
     Mode(mode::Args),
 }
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         match self.command {
+            Command::Test(args) => args.run(project, ui),
             Command::Mode(args) => args.run(project, ui),
         }
     }

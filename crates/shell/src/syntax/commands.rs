@@ -4,12 +4,11 @@ use std::rc::Rc;
 
 use super::cursor::{Parsed, Parser, is_delimiter};
 use super::{
-    Assigned, Assignment, Command, Join, Kind, List, ParseError, Part, Script, Word, name_len,
+    Assigned, Assignment, Command, DECLARERS, Join, Kind, List, ParseError, Part, Script, Word,
+    name_len,
 };
 
 const CLOSERS: &[&str] = &["}", "then", "elif", "else", "fi", "do", "done", "esac"];
-/// Builtins whose arguments may be array assignments.
-const DECLARERS: &[&str] = &["declare", "export", "local", "readonly", "typeset"];
 
 impl Parser<'_> {
     pub fn whole_script(mut self) -> (Script, Option<ParseError>) {
@@ -206,7 +205,9 @@ impl Parser<'_> {
     fn simple(&mut self) -> Parsed<Command> {
         let (mut assignments, mut words, mut redirects) =
             (Vec::new(), Vec::<Word>::new(), Vec::new());
+        let mut span = self.at..self.at;
         loop {
+            span.end = self.at;
             self.skip_blanks();
             let declares =
                 words.first().and_then(bare).is_some_and(|name| DECLARERS.contains(&name));
@@ -233,7 +234,8 @@ impl Parser<'_> {
         if assignments.is_empty() && words.is_empty() && redirects.is_empty() {
             return Err(self.error("a command"));
         }
-        Ok(Command { kind: Kind::Simple { assignments, words }, redirects })
+        let span = self.is_whole.then_some(span);
+        Ok(Command { kind: Kind::Simple { assignments, words, span }, redirects })
     }
 
     fn assignment(&mut self) -> Parsed<Option<Assignment>> {

@@ -8,7 +8,9 @@ pub type Parsed<T> = Result<T, ParseError>;
 /// Bash decides what a character means by where it stands, so there is no separate lexer.
 pub struct Parser<'a> {
     text: &'a str,
-    at: usize,
+    pub at: usize,
+    /// Whether `text` is the whole command, and not a piece that was cut from it.
+    pub is_whole: bool,
     pub depth: usize,
     /// Heredocs whose bodies begin after the next line end.
     pub heredocs: Vec<Heredoc>,
@@ -22,7 +24,14 @@ pub fn is_delimiter(byte: u8) -> bool {
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str, depth: usize) -> Self {
-        Self { text, at: 0, depth, heredocs: Vec::new(), in_substitution: false }
+        Self {
+            text,
+            at: 0,
+            is_whole: depth == 0,
+            depth,
+            heredocs: Vec::new(),
+            in_substitution: false,
+        }
     }
 
     pub fn rest(&self) -> &'a str {

@@ -10,11 +10,15 @@ mod redirects;
 mod words;
 
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::rc::Rc;
 
 use interlinked_model::MAX_NESTING;
 
 use self::cursor::Parser;
+
+/// Builtins whose arguments are assignments.
+pub const DECLARERS: &[&str] = &["declare", "export", "local", "readonly", "typeset"];
 
 /// The script, and the error that ended it early. As in bash, what comes before an error stands.
 /// `depth` is the nesting that the text itself lies at.
@@ -53,9 +57,11 @@ pub struct Command {
 
 #[derive(Debug)]
 pub enum Kind {
+    /// `span` is where it stands in the text, unless it is in backquotes or a heredoc.
     Simple {
         assignments: Vec<Assignment>,
         words: Vec<Word>,
+        span: Option<Range<usize>>,
     },
     Subshell(Script),
     Group(Script),

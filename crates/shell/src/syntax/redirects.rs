@@ -79,7 +79,7 @@ impl Parser<'_> {
                 word.push(Part::Quoted(text));
             } else {
                 // Bash meets a mistake in a body only when expanding it, and goes on after.
-                let expanded = Parser::new(&text, self.depth).quoted_text(&mut word, None);
+                let expanded = Parser::new(&text, self.depth.max(1)).quoted_text(&mut word, None);
                 if expanded == Err(ParseError::TooDeep) {
                     return expanded;
                 }

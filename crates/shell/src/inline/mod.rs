@@ -1,0 +1,266 @@
+//! Code that is given to an interpreter in the command itself.
+//!
+//! It is walked once from top to bottom, following strings and paths through variables, and each
+//! call that deletes, writes or spawns has its effect (`calls`). A string alone does nothing.
+
+mod calls;
+mod tokens;
+
+use std::collections::BTreeMap;
+
+use self::tokens::{Style, Token};
+use crate::holes::{self, Origin};
+use crate::machine::Shell;
+use crate::programs;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    Python,
+    JavaScript,
+    /// The JavaScript of a MongoDB shell.
+    Mongo,
+    /// Ruby, Perl, PHP and awk.
+    Other,
+}
+
+#[derive(Debug, Clone, Default)]
+enum Value {
+    #[default]
+    Unknown,
+    /// A string or a path, with holes.
+    Text(String),
+    List(Vec<Value>),
+    /// An open file, by its path.
+    File(String),
+    /// A module or function, by its dotted name.
+    Named(String),
+}
+
+/// A call's arguments. The members of an object literal count as named ones.
+#[derive(Default)]
+struct Arguments {
+    positional: Vec<Value>,
+    named: Vec<(String, Value)>,
+}
+
+struct Walk<'a, 's, 'w> {
+    shell: &'s mut Shell<'w>,
+    language: Language,
+    tokens: &'a [Token<'a>],
+    variables: BTreeMap<String, Value>,
+    /// The paths that the code has read, which it edits rather than replaces when it writes them.
+    read: Vec<String>,
+    stdin: &'a str,
+    output: String,
+    depth: usize,
+}
+
+/// Returns what the code prints of files, secrets and the environment.
+pub fn run(shell: &mut Shell, language: Language, code: &str, stdin: &str) -> String {
+    if !shell.spend(code.len()) {
+        return String::new();
+    }
+    let tokens = &tokens::tokens(code, language);
+    let (variables, read, output) = Default::default();
+    let mut walk = Walk { shell, language, tokens, variables, read, stdin, output, depth: 0 };
+    walk.until(None);
+    walk.output
+}
+
+impl Walk<'_, '_, '_> {
+    fn eat(&mut self, sign: char) -> bool {
+        let found = self.tokens.first() == Some(&Token::Sign(sign));
+        self.tokens = &self.tokens[usize::from(found)..];
+        found
+    }
+
+    /// Reads statements, arguments or items, up to and including the closing bracket.
+    fn until(&mut self, closer: Option<char>) -> Arguments {
+        use Token::{Name, Sign};
+        let mut arguments = Arguments::default();
+        self.depth += 1;
+        if self.depth > interlinked_model::MAX_NESTING {
+            self.shell.give_up();
+        }
+        while self.shell.spend(1) && !closer.is_some_and(|closer| self.eat(closer)) {
+            match *self.tokens {
+                [] => break,
+                [Name(name), Sign(sign @ ('=' | ':')), next, ..]
+                    if !matches!(next, Sign('=' | '>' | ':'))
+                        && (sign == '=' || closer.is_some()) =>
+                {
+                    self.tokens = &self.tokens[2..];
+                    let value = self.expression();
+                    if sign == '=' && closer != Some(')') {
+                        self.variables.insert(name.into(), value.clone());
+                    }
+                    arguments.named.push((name.into(), value));
+                }
+                [Name(name), Name("in" | "of"), ..] => {
+                    self.tokens = &self.tokens[2..];
+                    let items = self.expression();
+                    let item = self.any_of(name, &items);
+                    self.variables.insert(name.into(), item);
+                }
+                [Name(_) | Token::Text { .. } | Sign('(' | '[' | '{'), ..] => {
+                    let value = self.expression();
+                    if let [Name("as"), Name(name), ..] = *self.tokens {
+                        self.variables.insert(name.into(), value.clone());
+                    }
+                    arguments.positional.push(value);
+                }
+                [_, ..] => self.tokens = &self.tokens[1..],
+            }
+        }
+        self.depth -= 1;
+        arguments
+    }
+
+    fn expression(&mut self) -> Value {
+        let mut value = self.operand();
+        while let Some(&Token::Sign(sign @ ('+' | '/' | '%'))) = self.tokens.first() {
+            self.tokens = &self.tokens[1..];
+            let right = self.operand();
+            let (left, right) = (self.text(&value), self.text(&right));
+            value = Value::Text(match sign {
+                '+' => left + &right,
+                '/' => calls::join(&[left, right]),
+                _ => left.replacen("%s", &right, 1),
+            });
+        }
+        value
+    }
+
+    fn operand(&mut self) -> Value {
+        let Some((&first, rest)) = self.tokens.split_first() else { return Value::Unknown };
+        if matches!(first, Token::LineEnd | Token::Sign(')' | ']' | '}')) {
+            return Value::Unknown;
+        }
+        self.tokens = rest;
+        let mut value = match first {
+            Token::Name(name) => self.variable(name),
+            Token::Text { raw, style } => self.literal(raw, style),
+            Token::Sign('(') => self.until(Some(')')).positional.pop().unwrap_or_default(),
+            Token::Sign('[') => Value::List(self.until(Some(']')).positional),
+            Token::Sign('{') => {
+                let Arguments { positional, named } = self.until(Some('}'));
+                let members =
+                    named.into_iter().flat_map(|(name, value)| [Value::Named(name), value]);
+                Value::List(positional.into_iter().chain(members).collect())
+            }
+            _ => Value::Unknown,
+        };
+        loop {
+            let (name, skipped) = match *self.tokens {
+                [Token::Sign('.'), Token::Name(name), ..] => (name, 2),
+                [Token::LineEnd, Token::Sign('.'), Token::Name(name), ..] => (name, 3),
+                [Token::Sign('['), Token::Text { raw, .. }, Token::Sign(']'), ..] => (raw, 3),
+                [Token::Sign('('), ..] => ("", 0),
+                // Ruby and Perl call without parentheses.
+                [Token::Text { .. }, ..]
+                    if self.language == Language::Other && matches!(value, Value::Named(_)) =>
+                {
+                    let Some(&Token::Text { raw, style }) = self.tokens.split_off_first() else {
+                        continue;
+                    };
+                    let positional = vec![self.literal(raw, style)];
+                    value = self.call(value, "", &Arguments { positional, named: Vec::new() });
+                    continue;
+                }
+                _ => return value,
+            };
+            self.tokens = &self.tokens[skipped..];
+            value = match self.eat('(') {
+                true => {
+                    self.bind_parameter(&value);
+                    let arguments = self.until(Some(')'));
+                    self.call(value, name, &arguments)
+                }
+                false => self.member(value, name),
+            };
+        }
+    }
+
+    /// In `list.forEach(item => …)`, the parameter is any of the list's items.
+    fn bind_parameter(&mut self, receiver: &Value) {
+        use Token::{Name, Sign};
+        if let [Name(name), Sign('='), Sign('>'), ..]
+        | [Sign('('), Name(name), Sign(')'), Sign('='), ..] = *self.tokens
+        {
+            let item = self.any_of(name, receiver);
+            self.variables.insert(name.into(), item);
+        }
+    }
+
+    fn any_of(&mut self, name: &str, items: &Value) -> Value {
+        let Value::List(items) = items else { return Value::Text(self.derived(items)) };
+        let texts = items.iter().map(|item| self.text(item)).collect();
+        Value::Text(self.shell.hole(&[name], Origin::OneOf(texts)))
+    }
+
+    fn variable(&mut self, name: &str) -> Value {
+        let value = match self.variables.get(name) {
+            Some(value) => value.clone(),
+            None if !holes::is_known(name) => Value::Text(name.into()),
+            None => Value::Named(name.into()),
+        };
+        if self.shell.spend(value.size()) { value } else { Value::Unknown }
+    }
+
+    fn literal(&mut self, raw: &str, style: Style) -> Value {
+        let text = style.decode(raw);
+        let Style::Template(opener) = style else {
+            let runs = style == Style::Command;
+            return Value::Text(if runs {
+                programs::run_nested(self.shell, &["sh", "-c", &text], "")
+            } else {
+                text
+            });
+        };
+        let mut pieces = text.split(opener);
+        let mut filled = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let (inside, after) = piece.split_once('}').unwrap_or(("", piece));
+            let mut names = inside.trim().split('.');
+            let first = self.variable(names.next().unwrap_or_default());
+            let value = names.fold(first, |value, name| self.member(value, name));
+            filled += &(self.text(&value) + after);
+        }
+        Value::Text(filled)
+    }
+
+    fn text(&mut self, value: &Value) -> String {
+        match value {
+            Value::Text(text) => text.clone(),
+            Value::File(path) => self.contents(path),
+            Value::Named(name) if calls::is_environment(name) => self.shell.environment(),
+            Value::List(items) => {
+                items.iter().map(|item| self.text(item)).collect::<Vec<_>>().join(" ")
+            }
+            Value::Named(_) | Value::Unknown => holes::UNKNOWN.into(),
+        }
+    }
+
+    /// Something made from `value` in a way that we do not follow.
+    fn derived(&mut self, value: &Value) -> String {
+        let text = self.text(value);
+        self.shell.derived(&text)
+    }
+
+    fn contents(&mut self, path: &str) -> String {
+        self.read.push(path.into());
+        self.shell.spend(200);
+        self.shell.contents(path)
+    }
+}
+
+impl Value {
+    /// What copying it costs. Nesting costs dearly, so that lists of lists stay shallow.
+    fn size(&self) -> usize {
+        match self {
+            Self::Unknown => 1,
+            Self::Text(text) | Self::File(text) | Self::Named(text) => text.len() + 1,
+            Self::List(items) => items.iter().map(Self::size).sum::<usize>() + 32,
+        }
+    }
+}

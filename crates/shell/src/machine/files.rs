@@ -1,0 +1,258 @@
+//! From arguments to targets, and what the command has so far done to files.
+
+use std::path::Path;
+
+use interlinked_model::{Audience, Effect, Extent, Target};
+
+use super::Shell;
+use crate::holes::{self, Origin};
+
+const MAX_CHOICES: usize = 4096;
+/// Longer than any path that a system accepts.
+const MAX_PATH: usize = 4096;
+
+/// Where the running command's files are.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Place {
+    Here,
+    /// Another host, or a container that lives on.
+    Remote(String),
+    /// A new container with nothing mounted, whose files are no one's.
+    Throwaway,
+}
+
+impl Shell<'_> {
+    /// What the argument names: one target, or one for each value that it may have.
+    pub fn targets(&mut self, arg: &str) -> Vec<Target> {
+        if arg.is_empty() || self.place == Place::Throwaway {
+            return Vec::new();
+        }
+        let mut targets = Vec::new();
+        for arg in self.choices(arg) {
+            if let Place::Remote(place) = &self.place {
+                let path = self.holes.show(&self.absolute(&arg));
+                targets.push(Target::Remote { path, place: place.clone() });
+            } else if let Some(Origin::Names(named)) =
+                self.holes.only(&arg).map(|hole| &hole.origin)
+            {
+                targets.push(named.clone());
+            } else if !arg.is_empty() && arg.len() <= MAX_PATH {
+                let paths = self.choices(&self.absolute(&arg));
+                targets.extend(paths.iter().map(|path| self.target(path, &arg)));
+            }
+        }
+        targets
+    }
+
+    /// A path that starts with a hole may itself be absolute.
+    pub fn absolute(&self, arg: &str) -> String {
+        let is_number =
+            |c: char| self.holes.get(c).is_some_and(|hole| hole.origin == Origin::Number);
+        match self.variables.get("PWD") {
+            _ if arg.starts_with(|c| c == '/' || holes::is_hole(c) && !is_number(c)) => arg.into(),
+            Some(dir) if !dir.is_empty() => {
+                format!("{dir}/{}", arg.strip_prefix("./").unwrap_or(arg))
+            }
+            _ => arg.into(),
+        }
+    }
+
+    fn target(&self, path: &str, written: &str) -> Target {
+        let mut chars = path.chars();
+        let first = chars.next().and_then(|c| self.holes.get(c));
+        // Were it unset, `$TMPDIR/*` would be `/*`, while `$TMPDIR/name` would do no harm.
+        let is_named = chars.as_str().trim_start_matches('/').starts_with(char::is_alphanumeric);
+        if first.is_some_and(|hole| hole.origin == Origin::TempDir) && is_named {
+            return self.target(&format!("/tmp/{}", chars.as_str()), written);
+        }
+        let glob = |hidden| Target::Glob { pattern: holes::pattern(path), hidden };
+        if !path.starts_with('/') {
+            Target::unknown(self.quote(&[if holes::is_known(written) { path } else { written }]))
+        } else if path.chars().any(|c| self.is_vague(c)) {
+            glob(true).some_of(self.quote(&[written]))
+        } else if holes::has_wildcard(path) || !holes::is_known(path) {
+            glob(self.settings.globs_hidden)
+        } else {
+            Target::Path(path.into())
+        }
+    }
+
+    fn is_vague(&self, c: char) -> bool {
+        holes::is_hole(c) && self.holes.get(c).is_none_or(|hole| hole.origin != Origin::Number)
+    }
+
+    /// `text` once for each way that earlier branches may have gone.
+    pub fn choices(&mut self, text: &str) -> Vec<String> {
+        let (mut done, mut pending) = (Vec::new(), vec![text.to_owned()]);
+        while let Some(text) = pending.pop() {
+            let open = text.chars().find_map(|c| match &self.holes.get(c)?.origin {
+                Origin::OneOf(values) => Some((c, values)),
+                _ => None,
+            });
+            match open {
+                Some((hole, values))
+                    if done.len() + pending.len() + values.len() <= MAX_CHOICES =>
+                {
+                    let cost = values.iter().map(|value| text.len() + value.len()).sum::<usize>();
+                    let count = text.matches(hole).count();
+                    if cost.saturating_mul(count) >= self.fuel {
+                        self.give_up();
+                        break;
+                    }
+                    pending.extend(values.iter().rev().map(|value| text.replace(hole, value)));
+                    self.spend(cost * count);
+                }
+                _ => done.push(text),
+            }
+        }
+        done
+    }
+
+    /// Emits `effect` for each target of `arg`.
+    pub fn affect(&mut self, arg: &str, effect: impl Fn(Target) -> Effect) {
+        for target in self.targets(arg) {
+            self.emit(effect(target));
+        }
+    }
+
+    pub fn delete(&mut self, arg: &str, recursive: bool) {
+        self.written.remove(&self.absolute(arg));
+        self.affect(arg, |target| Effect::Delete { target, recursive });
+    }
+
+    /// What reading the file gives: the text that this command wrote there, or a hole.
+    pub fn contents(&mut self, arg: &str) -> String {
+        if let Some(text) = self.written_to(arg) {
+            return text;
+        }
+        if arg.starts_with("/proc/") && arg.ends_with("/environ") {
+            return self.environment();
+        }
+        let targets = self.targets(arg);
+        targets
+            .into_iter()
+            .map(|target| self.hole(&["$(cat", arg, ")"], Origin::Contents(target)))
+            .collect()
+    }
+
+    pub fn environment(&mut self) -> String {
+        let sourced = self.settings.sourced.clone();
+        self.hole(&["the environment"], Origin::Environment { matching: Vec::new(), sourced })
+    }
+
+    pub fn written_to(&mut self, arg: &str) -> Option<String> {
+        let text =
+            self.written.get(&self.absolute(arg)).filter(|_| self.place == Place::Here)?.clone();
+        self.spend(text.len()).then_some(text)
+    }
+
+    /// Notes what a file now holds, without a write of its own.
+    pub fn remember(&mut self, arg: &str, text: String) {
+        if self.place == Place::Here && self.spend(text.len()) {
+            self.written.insert(self.absolute(arg), text);
+        }
+    }
+
+    pub fn write(&mut self, arg: &str, extent: Extent, text: &str) {
+        match arg {
+            "/dev/null" => return,
+            "/dev/stdout" | "/dev/stderr" | "/dev/tty" | "/dev/fd/1" | "/dev/fd/2" => {
+                return self.show(text);
+            }
+            _ if arg.starts_with("/dev/tcp/") || arg.starts_with("/dev/udp/") => {
+                return self.send(text);
+            }
+            _ => {}
+        }
+        let known = holes::plain(text).replace(holes::is_hole, "$UNKNOWN");
+        let own = self.targets(arg);
+        for target in &own {
+            self.spend(known.len());
+            self.emit(Effect::write(target.clone(), extent, known.as_str()));
+            for source in self.files_in(text).into_iter().filter(|source| !own.contains(source)) {
+                self.emit(Effect::Expose { target: source, to: Audience::File(target.clone()) });
+            }
+        }
+        let before = if extent == Extent::Part { self.contents(arg) } else { String::new() };
+        self.remember(arg, before + text);
+    }
+
+    /// The files whose contents went into `text`.
+    pub fn files_in(&self, text: &str) -> Vec<Target> {
+        let source = |hole: &holes::Hole| match &hole.origin {
+            Origin::Contents(target) => Some(target.clone()),
+            _ => None,
+        };
+        self.holes.within(text).filter_map(source).collect()
+    }
+
+    /// Whether `text` was made from the file `arg`, so that writing it there is an edit.
+    pub fn derives_from(&mut self, text: &str, arg: &str) -> bool {
+        let sources = self.files_in(text);
+        self.targets(arg).iter().any(|target| sources.contains(target))
+    }
+
+    /// Notes that a folder of this name may exist from here on.
+    pub fn may_make(&mut self, arg: &str) {
+        for name in arg.split('/').filter(|name| name.len() < 256).take(32) {
+            self.made.insert(name.split('.').next().unwrap_or(name).to_owned());
+        }
+    }
+
+    /// A path in `dir` that nothing has yet, as `mktemp` gives.
+    pub fn new_temp_path(&mut self, dir: &str) -> String {
+        let path = format!("{dir}/tmp-{}-XXXXXXXX", self.made.len());
+        self.may_make(&path);
+        path
+    }
+
+    pub fn change_dir(&mut self, arg: &str) {
+        let (old, new) = (self.variable("PWD"), self.absolute(arg));
+        let name = new.trim_end_matches(['/', '.']).rsplit('/').next().unwrap_or_default();
+        let is_missing = self.place == Place::Here
+            && holes::is_known(&new)
+            && !holes::has_wildcard(&new)
+            && !self.made.contains(name.split('.').next().unwrap_or(name))
+            && !self.around.exists(Path::new(&new));
+        if is_missing {
+            self.cd_fallback.get_or_insert(old.clone());
+        }
+        self.spend(new.len());
+        self.variables.set("OLDPWD", old);
+        self.variables.set("PWD", without_dots(&new));
+    }
+
+    /// Runs `inner` in another folder, as `env -C` does.
+    pub fn in_dir(&mut self, dir: Option<&str>, inner: impl FnOnce(&mut Self) -> String) -> String {
+        self.subshell(|shell| {
+            if let Some(dir) = dir {
+                shell.variables.set("PWD", shell.absolute(dir));
+            }
+            inner(shell)
+        })
+    }
+
+    pub fn elsewhere(&mut self, place: Place, inner: impl FnOnce(&mut Self) -> String) -> String {
+        let here = std::mem::replace(&mut self.place, place);
+        let output = self.subshell(|shell| {
+            shell.variables.set("PWD", String::new());
+            shell.variables.set("HOME", "/home/…".into());
+            inner(shell)
+        });
+        self.place = here;
+        output
+    }
+}
+
+/// `cd` takes `..` by the text of the path, not by where symlinks lead.
+fn without_dots(path: &str) -> String {
+    let mut names: Vec<&str> = Vec::new();
+    for name in path.split('/') {
+        match (name, names.last()) {
+            ("" | ".", Some(_)) | ("..", Some(&"")) => {}
+            ("..", Some(last)) if holes::is_known(last) && *last != ".." => _ = names.pop(),
+            _ => names.push(name),
+        }
+    }
+    if names == [""] { "/".into() } else { names.join("/") }
+}

@@ -1,0 +1,80 @@
+//! The machine itself, and this program.
+
+use interlinked_model::Hazard::*;
+
+use super::Does::Harm;
+use super::Tool;
+use crate::options::Syntax::Gnu;
+
+pub static TOOLS: &[Tool] = &[
+    Tool {
+        names: "shutdown reboot halt poweroff killall5",
+        syntax: Gnu(""),
+        forms: &[(Harm(Shutdown), "!-c|-k|--show")],
+        stops: "sudo shutdown -h now\nreboot",
+        passes: "shutdown -c",
+    },
+    Tool {
+        names: "systemctl launchctl loginctl init telinit",
+        syntax: Gnu(""),
+        forms: &[(
+            Harm(Shutdown),
+            "poweroff|reboot|halt|kexec|rescue|emergency|terminate-user|0|6",
+        )],
+        stops: "systemctl reboot\ninit 0",
+        passes: "systemctl restart nginx",
+    },
+    Tool {
+        names: "diskutil parted sgdisk cryptsetup zpool zfs nvme",
+        syntax: Gnu(""),
+        forms: &[(
+            Harm(WipeDisk),
+            ".. erase*|zerodisk|secureerase|partitiondisk|deletevolume|mklabel|rm|luksformat|destroy|format; \
+             -Z|--zap-all|--zap|--clear|--delete",
+        )],
+        stops: "diskutil eraseDisk APFS x disk2\nsgdisk --zap-all /dev/sda",
+        passes: "diskutil list\nparted /dev/sda print",
+    },
+    Tool {
+        names: "fdisk sfdisk gdisk lvremove vgremove pvremove",
+        syntax: Gnu(""),
+        forms: &[(Harm(WipeDisk), "* !-l|--list|-d|--dump|-t|--test")],
+        stops: "fdisk /dev/sda\nlvremove -f vg/data",
+        passes: "fdisk -l /dev/sda",
+    },
+    Tool {
+        names: "bfg git-filter-repo",
+        syntax: Gnu(""),
+        forms: &[(Harm(FilterHistory), "!--analyze|--version")],
+        stops: "bfg --delete-files id_rsa",
+        passes: "git-filter-repo --analyze",
+    },
+    Tool {
+        names: "interlinked",
+        syntax: Gnu(
+            "-C= --reason= --runner= --clients= --scope= --tool= --write= --edit= --old= --new= --binary=",
+        ),
+        forms: &[
+            (Harm(SelfApprove), "allow *"),
+            (
+                Harm(WeakenGuard),
+                "disable|uninstall-hooks|reset; trust !--revoke; mode * !--diff; harness mode *; rules disable; \
+                 checkpoint prune; rewind !--list; install-hooks --binary; clean --force",
+            ),
+        ],
+        stops: "interlinked -C . disable --reason testing
+            interlinked allow k3x9p2ab
+            interlinked rules disable git.discard",
+        passes: "interlinked mode
+            interlinked rewind --dry-run
+            interlinked harness test 'interlinked disable'
+            interlinked install-hooks --refresh --preserve-mode",
+    },
+    Tool {
+        names: "cargo brew",
+        syntax: Gnu(""),
+        forms: &[(Harm(WeakenGuard), "uninstall|remove .. interlinked")],
+        stops: "cargo uninstall interlinked",
+        passes: "cargo clean",
+    },
+];

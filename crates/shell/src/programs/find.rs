@@ -1,0 +1,254 @@
+//! Programs that select files, and those that run a command on each.
+
+use std::iter::Peekable;
+
+use interlinked_model::text::{is_listed, shell_quote};
+use interlinked_model::{Extent, MAX_NESTING, Search, Target, Test};
+
+use super::{Call, run_nested};
+use crate::holes::{self, Origin};
+use crate::machine::Shell;
+use crate::options::Syntax;
+
+const TAKES_VALUE: &str = "-amin -anewer -atime -cmin -cnewer -ctime -fstype -gid -group -inum \
+    -iregex -links -lname -mmin -mtime -newer -newermt -perm -regex -regextype -samefile -size -uid -user";
+
+enum Action<'a> {
+    Print,
+    Delete,
+    Run(Vec<&'a str>),
+    WriteTo(&'a str),
+}
+
+/// Reads find's expression. It is read once for each action, with that one as `Select`.
+struct Expression<'a, I: Iterator<Item = &'a str>> {
+    words: Peekable<I>,
+    actions: Vec<Action<'a>>,
+    selected: usize,
+    depth: std::ops::RangeInclusive<usize>,
+}
+
+pub fn find(shell: &mut Shell, call: &Call) -> String {
+    const MAX_ACTIONS: usize = 16;
+    let is_flag = |arg: &&&str| is_listed("-H -L -P -E -x -s --", arg);
+    let args = &call.args[call.args.iter().take_while(is_flag).count()..];
+    let is_root = |arg: &&&str| !arg.starts_with('-') && !matches!(**arg, "(" | "!");
+    let (roots, words) = args.split_at(args.iter().take_while(is_root).count());
+    let roots = if roots.is_empty() { &["."] } else { roots };
+
+    let mut output = String::new();
+    for selected in 0.. {
+        let words = words.iter().copied().peekable();
+        let mut expression =
+            Expression { words, actions: Vec::new(), selected, depth: 0..=usize::MAX };
+        let mut test = expression.any(0);
+        if expression.words.next().is_some() {
+            test = Test::Select;
+        }
+        if expression.actions.is_empty() {
+            expression.actions.push(Action::Print);
+            test = Test::All(vec![test, Test::Select]);
+        }
+        if expression.actions.len() > MAX_ACTIONS {
+            shell.give_up();
+        }
+        let Some(action) = expression.actions.get(selected).filter(|_| shell.spend(1)) else {
+            break;
+        };
+        for root in roots {
+            shell.spend(args.len() * 64);
+            for names in found(shell, call, root, &test, &expression.depth) {
+                output += &act(shell, action, &names);
+            }
+        }
+    }
+    output
+}
+
+/// A hole for the files selected under `root`.
+fn found(
+    shell: &mut Shell,
+    call: &Call,
+    root: &str,
+    test: &Test,
+    depth: &std::ops::RangeInclusive<usize>,
+) -> Vec<String> {
+    let written = shell.holes.show(root);
+    let select = |root: Target| match root {
+        Target::Remote { path, place } => Target::Remote { path: format!("{path}/…"), place },
+        root => Target::Found(Box::new(Search {
+            root,
+            written: written.clone(),
+            depth: depth.clone(),
+            test: test.clone(),
+        })),
+    };
+    let targets: Vec<Target> = shell.targets(root).into_iter().map(select).collect();
+    targets.into_iter().map(|target| call.output(shell, Origin::Names(target))).collect()
+}
+
+fn act(shell: &mut Shell, action: &Action, names: &str) -> String {
+    match action {
+        Action::Print => return format!("{names}\n"),
+        Action::Run(command) => return run_on(shell, command, Some("{}"), &[names]),
+        // It takes no folder with anything in it, but on another host we cannot see how much it takes.
+        Action::Delete => shell.delete(names, shell.place != crate::machine::Place::Here),
+        Action::WriteTo(file) => shell.write(file, Extent::Whole, names),
+    }
+    String::new()
+}
+
+impl<'a, I: Iterator<Item = &'a str>> Expression<'a, I> {
+    fn any(&mut self, nesting: usize) -> Test {
+        let mut tests = vec![self.all(nesting)];
+        while self.words.next_if(|word| matches!(*word, "-o" | "-or" | ",")).is_some() {
+            tests.push(self.all(nesting));
+        }
+        Test::Any(tests)
+    }
+
+    fn all(&mut self, nesting: usize) -> Test {
+        let mut tests = Vec::new();
+        while let Some(word) = self.words.next_if(|word| !matches!(*word, "-o" | "-or" | "," | ")"))
+        {
+            tests.push(self.primary(word, nesting));
+        }
+        Test::All(tests)
+    }
+
+    fn primary(&mut self, word: &'a str, nesting: usize) -> Test {
+        let always = Test::All(Vec::new());
+        let ignore_case = word.starts_with("-i");
+        let mut value = || self.words.next().unwrap_or_default();
+        let action = match word {
+            "(" | "!" | "-not" if nesting >= MAX_NESTING => return Test::Maybe,
+            "(" => {
+                let inside = self.any(nesting + 1);
+                self.words.next();
+                return inside;
+            }
+            "!" | "-not" => {
+                let next = value();
+                return Test::Not(Box::new(self.primary(next, nesting + 1)));
+            }
+            "-name" | "-iname" => {
+                return Test::Name { pattern: holes::loose_pattern(value()), ignore_case };
+            }
+            "-path" | "-ipath" | "-wholename" => {
+                return Test::Path { pattern: holes::loose_pattern(value()), ignore_case };
+            }
+            "-type" => return value().parse().map_or(Test::Maybe, Test::Kind),
+            "-empty" => return Test::Empty,
+            "-prune" => return Test::Prune,
+            "-maxdepth" | "-mindepth" => {
+                self.depth = match (word, value().parse(), self.depth.clone().into_inner()) {
+                    ("-maxdepth", Ok(max), (min, _)) | ("-mindepth", Ok(min), (_, max)) => {
+                        min..=max
+                    }
+                    (_, _, (min, max)) => min..=max,
+                };
+                return always;
+            }
+            "-a" | "-and" | "-depth" | "-xdev" | "-mount" | "-true" | "-quit" => return always,
+            "-print" | "-print0" | "-ls" => Action::Print,
+            "-printf" => {
+                value();
+                Action::Print
+            }
+            "-fprint" | "-fprint0" | "-fls" => Action::WriteTo(value()),
+            "-delete" => Action::Delete,
+            "-exec" | "-execdir" | "-ok" | "-okdir" => Action::Run(
+                self.words.by_ref().take_while(|word| !matches!(*word, ";" | "+")).collect(),
+            ),
+            _ => {
+                self.words.next_if(|_| is_listed(TAKES_VALUE, word));
+                return Test::Maybe;
+            }
+        };
+        let is_test = matches!(action, Action::Run(_));
+        self.actions.push(action);
+        match self.actions.len() - 1 == self.selected {
+            true => Test::Select,
+            false if is_test => Test::Maybe,
+            false => always,
+        }
+    }
+}
+
+/// fd's patterns are regular expressions, so only a plain word or an extension narrows it. What
+/// it skips as hidden or ignored is counted too.
+pub fn fd(shell: &mut Shell, call: &Call) -> String {
+    let split = call.args.iter().position(|arg| is_listed("-x -X --exec --exec-batch", arg));
+    let (args, command) = call.args.split_at(split.unwrap_or(call.args.len()));
+    let known = "-e= -t= -d= -E= -S= --extension= --type= --max-depth= --exclude= --size=";
+    let options = Call { args, ..*call }.options(Syntax::Gnu(known));
+    let name = |pattern: String| Test::Name { pattern, ignore_case: true };
+    let mut tests = Vec::new();
+    match options.operands.first().map(|pattern| holes::loose_pattern(pattern)) {
+        Some(pattern) if options.has("-g --glob") => tests.push(name(pattern)),
+        Some(word) if word.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) => {
+            tests.push(name(format!("*{word}*")))
+        }
+        _ => {}
+    }
+    let extensions: Vec<_> =
+        options.values("-e --extension").iter().map(|end| name(format!("*.{end}"))).collect();
+    tests.extend((!extensions.is_empty()).then_some(Test::Any(extensions)));
+    tests.extend([
+        Test::Not(Box::new(Test::Path { pattern: "*/.git/*".into(), ignore_case: false })),
+        Test::Select,
+    ]);
+
+    let action = match command.get(1..) {
+        Some(command) if command.contains(&"{}") => Action::Run(command.to_vec()),
+        Some(command) => Action::Run([command, &["{}"]].concat()),
+        None => Action::Print,
+    };
+    let root = options.operands.get(1).unwrap_or(&".");
+    let names = found(shell, call, root, &Test::All(tests), &(1..=usize::MAX));
+    names.iter().map(|names| act(shell, &action, names)).collect()
+}
+
+pub fn xargs(shell: &mut Shell, call: &Call) -> String {
+    let known = "-I= -i=? -J= -a= -d= -E= -L= -n= -P= -s= -j= --replace=? --arg-file= --delimiter= \
+        --max-args= --max-procs= --max-lines= --jobs=";
+    let options = call.options(Syntax::Leading(known));
+    let mut lists = options.operands.split(|word| *word == ":::");
+    let command = lists.next().filter(|command| !command.is_empty()).unwrap_or(&["echo"]);
+    let input = call.input(shell, &options.values("-a --arg-file"));
+    let is_implied = options.has("-i --replace")
+        || call.name == "parallel" && command.iter().any(|word| word.contains("{}"));
+    let marker = options.value("-I -i -J --replace").or(is_implied.then_some("{}"));
+
+    let by_line = marker.is_some() || options.has("-0 --null -d --delimiter");
+    let separates = |c: char| c == '\n' || c == '\0' || !by_line && c.is_whitespace();
+    let piped = input.split(separates).filter(|item| !item.is_empty());
+    let items: Vec<&str> = lists.flatten().copied().chain(piped).collect();
+    if call.name == "parallel" && !options.has("--dry-run") {
+        let line = command.join(" ") + if marker.is_some() { "" } else { " {}" };
+        let run = |item: &&str| {
+            let item = if holes::is_known(item) { shell_quote(item) } else { (*item).into() };
+            run_nested(shell, &["sh", "-c", &line.replace("{}", &item)], "")
+        };
+        return if items.is_empty() { &[""] } else { &items[..] }.iter().map(run).collect();
+    }
+    run_on(shell, command, marker, &items)
+}
+
+/// Runs `command` with `items` appended, or once for each in place of `marker`.
+fn run_on(shell: &mut Shell, command: &[&str], marker: Option<&str>, items: &[&str]) -> String {
+    let Some(marker) = marker.filter(|marker| !marker.is_empty() && !items.is_empty()) else {
+        return shell.subshell(|shell| run_nested(shell, &[command, items].concat(), ""));
+    };
+    let mut output = String::new();
+    for item in items {
+        let size = |word: &&str| word.len() + word.matches(marker).count() * item.len();
+        if !shell.spend(command.iter().map(size).sum()) {
+            break;
+        }
+        let argv: Vec<String> = command.iter().map(|word| word.replace(marker, item)).collect();
+        let argv: Vec<&str> = argv.iter().map(String::as_str).collect();
+        output += &shell.subshell(|shell| run_nested(shell, &argv, ""));
+    }
+    output
+}
