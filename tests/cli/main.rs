@@ -5,5 +5,6 @@ mod generated;
 mod logs;
 mod mode;
 mod real_clients;
+mod status;
 mod support;
 mod trust;
