@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -11,7 +12,7 @@ use interlinked_install::{Error, HOOK_PROGRAM, Outcome, Transaction};
 use interlinked_project::Project;
 use serde::Serialize;
 
-use crate::ui::Hint;
+use crate::ui::{Hint, Ui};
 
 /// What the TypeScript tool guards against and we do not.
 const LAPSED: &[&str] = &[
@@ -104,7 +105,7 @@ pub struct Report<'a> {
     ok: bool,
     dry_run: bool,
     clients: Vec<Outcome>,
-    pub checks: Vec<Check>,
+    checks: Vec<Check>,
     lapsed: &'static [&'static str],
     unsupported: Vec<String>,
     diff: Option<String>,
@@ -136,6 +137,15 @@ impl Display for Report<'_> {
 }
 
 impl Report<'_> {
+    /// Prints the report, and fails if one of the `fatal` checks did.
+    pub fn conclude(&self, fatal: &[&str], ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        ui.report(self)?;
+        let is_fatal = |check: &&Check| check.status == Status::Fail && fatal.contains(&check.name);
+        let Some(check) = self.checks.iter().find(is_fatal) else { return Ok(ExitCode::SUCCESS) };
+        Err(anyhow!("the hooks are installed, but {}", check.message))
+            .hint(check.fix.clone().unwrap_or_default())
+    }
+
     fn client(&self, client: &Outcome, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Outcome { title, events, scope, .. } = client;
         let file = self.project.display(&client.settings_path);

@@ -2,7 +2,7 @@ use std::process::ExitCode;
 
 use interlinked_clients::{Client, Scope};
 use interlinked_install::Transaction;
-use interlinked_install::health::{SELF_TEST, Status};
+use interlinked_install::health::{SELF_TEST, STAND_DOWN};
 use interlinked_project::{Project, stand_down};
 
 use crate::installer::{
@@ -40,11 +40,6 @@ impl Args {
         }
         let request =
             Request { clients, scope: self.scope, binary: own_binary()?, dry_run: self.dry_run };
-        let report = request.install(project, transaction)?;
-        ui.report(&report)?;
-        if report.checks.iter().any(|c| c.name == SELF_TEST && c.status == Status::Fail) {
-            ui.warn("the hooks are installed, but the self-test failed");
-        }
-        Ok(ExitCode::SUCCESS)
+        request.install(project, transaction)?.conclude(&[SELF_TEST, STAND_DOWN], ui)
     }
 }

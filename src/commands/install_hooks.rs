@@ -3,6 +3,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
 use interlinked_clients::{CODEX, Client, Scope};
+use interlinked_install::health::SELF_TEST;
 use interlinked_install::{Error, Transaction};
 use interlinked_project::Project;
 use serde_json::json;
@@ -55,8 +56,7 @@ impl Args {
                 let _ = ui.print(json!({ "ok": false, "post_install_failures": [CODEX.id] }));
             }
         })?;
-        ui.report(&report)?;
-        Ok(ExitCode::SUCCESS)
+        report.conclude(&[SELF_TEST], ui)
     }
 }
 

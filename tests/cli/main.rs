@@ -1,10 +1,17 @@
 //! Drives both programs from outside. The suites link as one binary, to keep builds short.
 
 mod config;
+mod doctor;
 mod generated;
+mod install;
+mod install_manifest;
+mod install_settings;
+mod install_support;
 mod logs;
 mod mode;
+mod payloads;
 mod real_clients;
 mod status;
 mod support;
 mod trust;
+mod wrapper;

@@ -34,17 +34,13 @@ const RECOVERY: &str = "interlinked (disable|(doctor|harness status)( --json)?|\
     harness (re)?start( --json| --verbose){0,2}|install-hooks --refresh --preserve-mode)";
 
 pub fn render(client: &Client, hook: &Hook, scope: Scope, binary: &Path, home: &Path) -> String {
-    let is_personal = scope == Scope::Local && client.personal_settings.is_some();
     let mut line = run_hook(client, hook, &program(scope, binary, home));
     line += &enter_our_folder(client);
     // Silence on WorktreeCreate fails it anyway, so there is nothing to stand down to.
     if hook.kind != EventKind::WorktreeCreate {
         line += HONOUR_MARKER;
     }
-    if !is_personal {
-        line += &spare_teammates(hook);
-    }
-    line + &fail(client, hook)
+    line + &spare_teammates(hook) + &fail(client, hook)
 }
 
 /// A committed line must work for teammates, whose homes differ.
@@ -62,9 +58,11 @@ fn program(scope: Scope, binary: &Path, home: &Path) -> String {
 fn run_hook(client: &Client, hook: &Hook, program: &str) -> String {
     let (runner, event) = (client.id, hook.event);
     let (answered, failed, blocked) = (EXIT_OFFSET, EXIT_OFFSET + 1, EXIT_OFFSET + 2);
+    // On a gating event the hook never merely fails, which would let the call run.
+    let failure = if hook.kind.gates() { String::new() } else { format!("{failed})exit 1;;") };
     format!(
         "o=$({program} --runner {runner} --event {event} {FLAG});case $? in \
-         {answered})printf %s \"${{o:-}}\";exit 0;;{failed})exit 1;;{blocked})exit 2;;esac;"
+         {answered})printf %s \"${{o:-}}\";exit 0;;{failure}{blocked})exit 2;;esac;"
     )
 }
 
@@ -94,7 +92,8 @@ const HONOUR_MARKER: &str = concat!(
 );
 
 /// Someone who pulled the hook entries but never enabled anything is told so, where the client
-/// shows it once or not at all, and is otherwise left alone.
+/// shows it once or not at all, and is otherwise left alone. Every scope has this, since
+/// personal settings files get committed too.
 fn spare_teammates(hook: &Hook) -> String {
     let shown = matches!(hook.kind, EventKind::SessionStart | EventKind::WorktreeCreate);
     let status = u8::from(shown);

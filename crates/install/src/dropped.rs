@@ -46,8 +46,9 @@ pub fn reason(client: &Client, path: &Path, bytes: &[u8]) -> Option<String> {
         return Some("an invalid `permissions`".into());
     }
     let is_strict = client.strict_keys.is_some();
+    let is_valid = |group: &Value| is_group(group) && (is_strict || group["hooks"].is_array());
     let mut fatal = client.hooks.iter().filter(|h| is_strict || h.kind == EventKind::BeforeTool);
-    let hook = fatal.find(|hook| !elements(&settings["hooks"][hook.event]).iter().all(is_group))?;
+    let hook = fatal.find(|hook| !elements(&settings["hooks"][hook.event]).iter().all(is_valid))?;
     Some(format!("an invalid entry under `hooks.{}`", hook.event))
 }
 
@@ -90,6 +91,7 @@ mod tests {
             (r#"{"$schema":"x"}"#, false, true),
             (r#"{"permissions":5}"#, true, true),
             (r#"{"hooks":{"PreToolUse":[{"hooks":[{"type":"new"}]}]}}"#, true, true),
+            (r#"{"hooks":{"PreToolUse":[{"matcher":"Bash"}]}}"#, true, false),
             (r#"{"hooks":{"Stop":[{"hooks":[{"type":"command"}]}]}}"#, false, true),
         ] {
             let drops = |client| reason(client, Path::new("x"), text.as_bytes()).is_some();

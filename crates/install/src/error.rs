@@ -29,6 +29,8 @@ pub enum Error {
     Io { verb: &'static str, path: PathBuf, cause: io::Error },
     #[error("{} changed while interlinked was editing it", .0.display())]
     Raced(PathBuf),
+    #[error("{} was not as planned once written ({faults})", path.display())]
+    Unverified { path: PathBuf, faults: String },
     #[error("{cause}; then {} could not be put back: {failure}", path.display())]
     Rollback { cause: Box<Error>, path: PathBuf, failure: io::Error },
 }
@@ -59,7 +61,7 @@ impl Error {
             Self::CommittedLink(_) => {
                 "nothing was changed; remove the link, or create the file yourself".into()
             }
-            Self::Io { .. } => {
+            Self::Io { .. } | Self::Unverified { .. } => {
                 "nothing was changed; check the file and its folder, and run it again".into()
             }
             Self::Rollback { .. } => "check that file, then run `interlinked doctor`".into(),

@@ -7,14 +7,13 @@ use interlinked_project::{Project, json, stand_down};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::codex::features::{self, Flag};
-use crate::codex::trust::Trust;
 use crate::places::{Places, SCOPES};
-use crate::self_test::{self, DESTRUCTIVE, HARMLESS};
-use crate::{Error, Fault, Installed, REFRESH, check_binary, codex, dropped, survey};
+use crate::{Error, Fault, Installed, REFRESH, check_binary, codex, dropped, self_test, survey};
 
 /// The name of the check that sends samples through the installed command.
 pub const SELF_TEST: &str = "self-test";
+/// The name of the check that [`in_force`] makes.
+pub const STAND_DOWN: &str = "stand-down";
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Check {
@@ -56,13 +55,13 @@ impl Check {
 /// Whether a stand-down marker has turned the guard off, for every client.
 pub fn in_force(project: &Project) -> Check {
     let Some((path, marker)) = stand_down::active(project, Timestamp::now()) else {
-        return Check::pass("stand-down", "none");
+        return Check::pass(STAND_DOWN, "none");
     };
     let file = project.display(&path);
     let reason = marker.reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
     let is_shared = project.is_committed(&path);
     let fix = if is_shared { format!("remove {file}") } else { "interlinked enable".into() };
-    Check::fail("stand-down", format!("{file} turns the guard off{reason}"), fix)
+    Check::fail(STAND_DOWN, format!("{file} turns the guard off{reason}"), fix)
 }
 
 /// Runs the hook program and our own installed command, and no other hook. The self-test is left
@@ -71,7 +70,7 @@ pub fn check(project: &Project, installed: &Installed) -> Result<Vec<Check>, Err
     let places = Places::of(project)?;
     let mut checks = vec![entries(project, installed), binary(project, &installed.binary)];
     if checks.iter().chain([&in_force(project)]).all(|check| check.status == Status::Pass) {
-        checks.push(samples(places, installed));
+        checks.push(self_test::check(places, installed));
     }
     checks.extend(loadable(project, installed));
     checks.extend(other_scopes(places, installed));
@@ -79,8 +78,7 @@ pub fn check(project: &Project, installed: &Installed) -> Result<Vec<Check>, Err
         checks.extend(claude_switch(places));
     }
     if *installed.client == CODEX {
-        checks.push(codex_flag(places, installed.scope));
-        checks.extend(codex_trust(places, installed));
+        checks.extend(codex::health::check(places, installed));
     }
     Ok(checks.into_iter().map(|check| check.of(installed.client)).collect())
 }
@@ -102,18 +100,6 @@ fn binary(project: &Project, path: &Path) -> Check {
         Err(error) => {
             let fix = format!("reinstall interlinked, then run `{REFRESH}`");
             Check::fail("binary", error.to_string(), fix)
-        }
-    }
-}
-
-fn samples(places: Places, installed: &Installed) -> Check {
-    match self_test::run(places, installed) {
-        Ok(()) => {
-            Check::pass(SELF_TEST, format!("`{HARMLESS}` passes and `{DESTRUCTIVE}` is stopped"))
-        }
-        Err(problem) => {
-            let fix = format!("interlinked harness test '{DESTRUCTIVE}'");
-            Check::fail(SELF_TEST, problem, fix)
         }
     }
 }
@@ -157,49 +143,4 @@ fn claude_switch(places: Places) -> Option<Check> {
     let file = places.project.display(&path);
     let message = format!("`disableAllHooks` in {file} turns every hook off");
     is_off.then(|| Check::fail("switch", message, format!("take `disableAllHooks` out of {file}")))
-}
-
-/// The project's config wins over the person's, and Codex starts only if it can parse both.
-fn codex_flag(places: Places, installed: Scope) -> Check {
-    let mut is_on = false;
-    for scope in [Scope::Project, Scope::User] {
-        let path = codex::config_path(places, scope);
-        let file = places.project.display(&path);
-        let is_repairable = scope != Scope::User || installed == Scope::User;
-        let text = std::fs::read_to_string(&path).unwrap_or_default();
-        let (problem, is_repairable) = match features::read(&text) {
-            Ok(Flag::Off) if !is_on => ("turns hooks off, so ours are inert".into(), true),
-            Ok(Flag::Repeated) => ("repeats `[features]` or its `hooks`".into(), is_repairable),
-            Ok(flag) => {
-                is_on |= flag == Flag::On;
-                continue;
-            }
-            Err(problem) => (format!("cannot be parsed: {problem}"), false),
-        };
-        let fix = if is_repairable { REFRESH.into() } else { format!("repair {file}") };
-        return Check::fail("switch", format!("{file} {problem}"), fix);
-    }
-    Check::pass("switch", "hooks are on")
-}
-
-fn codex_trust(places: Places, installed: &Installed) -> Vec<Check> {
-    let trust = Trust::load(places);
-    let project = (installed.scope != Scope::User).then(|| {
-        if trust.covers_project(places) {
-            return Check::pass("project-trust", "Codex trusts this project");
-        }
-        let message = "Codex ignores .codex/ until you trust this project";
-        Check::warn("project-trust", message, "start `codex` here and trust the folder")
-    });
-    let found = survey::owned_in(&installed.settings).unwrap_or_default();
-    let waiting = found.iter().filter(|found| !trust.covers(&installed.settings, found)).count();
-    let hooks = (!found.is_empty()).then(|| {
-        if waiting == 0 {
-            return Check::pass("hook-trust", "every hook is approved");
-        }
-        let total = found.len();
-        let message = format!("Codex skips {waiting} of our {total} hooks until you approve them");
-        Check::warn("hook-trust", message, "open /hooks in Codex and approve them")
-    });
-    project.into_iter().chain(hooks).collect()
 }

@@ -91,8 +91,13 @@ impl Manifest {
         self.entries.iter().find(|entry| entry.runner == client.id)
     }
 
-    /// Adds or replaces a row. One that differs only in its time stays as it is.
+    /// Adds or replaces a row. One that differs only in its time stays as it is. A manifest from a
+    /// clone becomes the person's own, and loses the programs that it named.
     pub fn record(&mut self, entry: Entry) {
+        if std::mem::take(&mut self.is_foreign) {
+            let ours = self.entries.iter_mut().filter(|other| other.client().is_some());
+            ours.for_each(|other| other.binary_path.clone_from(&entry.binary_path));
+        }
         match self.entries.iter_mut().find(|old| old.runner == entry.runner) {
             Some(old)
                 if *old == Entry { installed_at: old.installed_at.clone(), ..entry.clone() } => {}

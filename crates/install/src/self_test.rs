@@ -6,27 +6,30 @@ use interlinked_clients::wrapper;
 use interlinked_model::EventKind;
 use serde_json::{Value, json};
 
+use crate::health::{Check, SELF_TEST};
 use crate::places::Places;
 use crate::{Installed, binary};
 
-pub const HARMLESS: &str = "echo hello";
+const HARMLESS: &str = "echo hello";
 /// Denied in every mode and every state of the repository.
-pub const DESTRUCTIVE: &str = "rm -rf ~";
+const DESTRUCTIVE: &str = "rm -rf ~";
 
-/// The error says which sample got the wrong answer.
-///
 /// The command is rendered afresh and not read from the settings, so call this only once the
 /// structural check has shown that the two are the same.
-pub fn run(places: Places, installed: &Installed) -> Result<(), String> {
-    if let Some(reason) = refusal(places, installed, HARMLESS)? {
-        return Err(format!("`{HARMLESS}` was stopped: {reason}"));
+pub fn check(places: Places, installed: &Installed) -> Check {
+    for (sample, must_stop) in [(HARMLESS, false), (DESTRUCTIVE, true)] {
+        let problem = match refusal(places, installed, sample) {
+            Ok(Some(reason)) if !must_stop => format!("`{sample}` was stopped: {reason}"),
+            Ok(None) if must_stop => format!("`{sample}` would not be stopped"),
+            Ok(_) => continue,
+            Err(problem) => problem,
+        };
+        return Check::fail(SELF_TEST, problem, format!("interlinked harness test '{sample}'"));
     }
-    match refusal(places, installed, DESTRUCTIVE)? {
-        Some(_) => Ok(()),
-        None => Err(format!("`{DESTRUCTIVE}` would not be stopped")),
-    }
+    Check::pass(SELF_TEST, format!("`{HARMLESS}` passes and `{DESTRUCTIVE}` is stopped"))
 }
 
+/// The reason given, if the sample is stopped.
 fn refusal(places: Places, installed: &Installed, sample: &str) -> Result<Option<String>, String> {
     let (client, project) = (installed.client, places.project);
     let groups = places.groups(client, installed.scope, &installed.binary);

@@ -98,7 +98,13 @@ fn reconcile_event(
         }
     }
     if let Some(wanted) = wanted.filter(|_| kept.is_none()) {
-        groups.append(input(wanted));
+        let is_place_holder = |group: &CstNode| {
+            group.to_serde_value() == Some(json!({ "hooks": [] })) && !has_comment(group)
+        };
+        match groups.elements().into_iter().find(is_place_holder).and_then(|g| g.as_object()) {
+            Some(empty) => drop(empty.replace_with(input(wanted))),
+            None => drop(groups.append(input(wanted))),
+        }
     }
 }
 
@@ -194,5 +200,6 @@ mod tests {
     fn an_empty_group_holds_the_place_of_approved_ones_after_it() {
         check("a new b new", false, true, "a - b");
         check("new old b", true, true, "new - b");
+        check("a - b", true, true, "a new b");
     }
 }

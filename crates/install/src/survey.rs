@@ -1,6 +1,5 @@
 //! Finds the owned handlers in a settings document, and compares them with what should be there.
 
-use std::fmt;
 use std::path::Path;
 
 use interlinked_model::text::shell_quote;
@@ -68,12 +67,6 @@ impl Fault {
             format!("{}: {}", same[0].0, details.join(", "))
         });
         kinds.collect::<Vec<_>>().join("; ")
-    }
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&Self::summary(std::slice::from_ref(self)))
     }
 }
 

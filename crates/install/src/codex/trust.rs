@@ -24,7 +24,7 @@ impl Trust {
         let mut folders = vec![places.project.root.clone()];
         if let Some(repository) = &places.project.repository {
             folders.push(repository.top.clone());
-            folders.extend(repository.common_dir().parent().map(PathBuf::from));
+            folders.extend(super::main_checkout(places.project));
         }
         let level = |folder: &PathBuf| {
             let mut projects = self.0.get("projects")?.as_table_like()?.iter();

@@ -16,7 +16,7 @@ use crate::originals::Originals;
 use crate::ownership::Owner;
 use crate::places::{Places, SCOPES, resolve};
 use crate::stage::{self, Stage};
-use crate::{Error, Installed, survey};
+use crate::{Error, Fault, Installed, survey};
 
 /// Nothing is written before [`Transaction::commit`], so dropping one is a dry run.
 pub struct Transaction<'a> {
@@ -151,15 +151,16 @@ impl<'a> Transaction<'a> {
     /// Writes everything and checks the result. On any failure every file is put back.
     pub fn commit(mut self) -> Result<(), Error> {
         self.stage_our_folder()?;
-        if self.loaded.is_foreign && self.installs.is_empty() {
-            self.manifest.entries.clear();
-        }
-        let is_installed = !self.manifest.entries.is_empty();
+        let is_installed = !self.manifest.entries.is_empty() && !self.manifest.is_foreign;
         self.originals.save(self.places.project, is_installed, &mut self.stage)?;
         self.stage.apply(|| {
             self.installs.iter().try_for_each(|(client, scope, binary)| {
                 let written = Installed::inspect(self.places, client, *scope, binary);
-                if written.faults.is_empty() { Ok(()) } else { Err(Error::Raced(written.settings)) }
+                if written.faults.is_empty() {
+                    return Ok(());
+                }
+                let faults = Fault::summary(&written.faults);
+                Err(Error::Unverified { path: written.settings, faults })
             })
         })
     }
