@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
+use crate::commands::rules::catalogue;
 use crate::ui::{Ui, columns};
 
 /// Show the settings in force, where each comes from, and what is wrong with the rest
@@ -63,7 +64,7 @@ impl Args {
             config_dir: project.config_dir.clone(),
             stood_down_by: stand_down::active(project, now).map(|(path, _)| project.display(&path)),
             settings: KEYS.iter().map(|key| Row::new(key, &config)).collect(),
-            problems: config.check(project, now),
+            problems: catalogue::problems(project, &config, now),
             data_dir: config.data_dir,
             args: self,
         })?;

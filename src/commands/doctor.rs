@@ -11,6 +11,7 @@ use interlinked_project::Project;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::commands::rules::catalogue;
 use crate::installer::{Explained, own_binary};
 use crate::ui::Ui;
 
@@ -25,7 +26,7 @@ impl Args {
         let installed = interlinked_install::installed(project, &own_binary()?);
         let config = Config::load(project);
         let mut checks = vec![manifest(&installed), health::in_force(project)];
-        checks.extend(config_checks(&config.check(project, Timestamp::now())));
+        checks.extend(config_checks(&catalogue::problems(project, &config, Timestamp::now())));
         checks.push(log(project, &Log::new(&config.data_dir)));
         for installed in installed.iter().flatten() {
             checks.extend(health::check(project, installed).explained()?);

@@ -18,7 +18,7 @@ use crate::ui::{Hint, Ui};
 const POLL: Duration = Duration::from_millis(100);
 /// Rows are in the order of their times unless a clock was set back, so `--since` stops only
 /// after this many older ones in a run.
-const OLDER_ROWS: usize = 1000;
+pub const OLDER_ROWS: usize = 1000;
 
 /// Show what agents did here, and what the guard said
 #[derive(Debug, clap::Args)]
@@ -100,15 +100,20 @@ impl Args {
     }
 
     fn filter(&self, now: &ZonedDateTime) -> anyhow::Result<Filter> {
-        let since = self.since.as_deref().map(|text| parse_since(text, now)).transpose();
         let client_id = |name| Client::named(name).map_or(name, |client| client.id).to_owned();
         Ok(Filter {
             agent: self.agent.as_deref().map(client_id),
             tool: self.tool.clone(),
             kind: self.kind.clone(),
-            since: since.hint("give --since something like 90m, 1.5h, 2d or 2026-03-04")?,
+            since: since(self.since.as_deref(), now)?,
         })
     }
+}
+
+/// The moment that a `--since` flag names.
+pub fn since(flag: Option<&str>, now: &ZonedDateTime) -> anyhow::Result<Option<Timestamp>> {
+    let since = flag.map(|text| parse_since(text, now)).transpose();
+    since.hint("give --since something like 90m, 1.5h, 2d or 2026-03-04")
 }
 
 #[derive(Clone, Copy)]

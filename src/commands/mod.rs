@@ -10,6 +10,7 @@ mod harness;
 mod install_hooks;
 mod logs;
 mod mode;
+mod rules;
 mod status;
 mod trust;
 mod uninstall_hooks;
@@ -35,6 +36,7 @@ pub enum Command {
     Env(env::Args),
     Harness(harness::Args),
     Mode(mode::Args),
+    Rules(rules::Args),
     Trust(trust::Args),
 }
 
@@ -53,6 +55,7 @@ impl Command {
             Self::Env(args) => args.run(project, ui),
             Self::Harness(args) => args.run(project, ui),
             Self::Mode(args) => args.run(project, ui),
+            Self::Rules(args) => args.run(project, ui),
             Self::Trust(args) => args.run(project, ui),
         }
     }

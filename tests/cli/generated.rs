@@ -4,12 +4,13 @@ use std::fs;
 use std::path::Path;
 
 use interlinked_config::{FILES, KEYS};
+use interlinked_guard::RULES;
 
 const REFRESH: &str = "REFRESH_GENERATED=1 cargo test --test cli generated";
 
 /// Each file's path, and what it should hold.
 fn generated() -> Vec<(String, String)> {
-    let mut files = vec![("docs/config-keys.md".into(), keys())];
+    let mut files = vec![("docs/config-keys.md".into(), keys()), ("docs/rules.md".into(), rules())];
     files.extend(FILES.iter().filter(|file| !file.is_personal).map(|file| {
         (format!("docs/schema/{}", file.name()), format!("{:#}\n", file.family.schema()))
     }));
@@ -56,6 +57,38 @@ fn keys() -> String {
         if !unsupported.is_empty() {
             page +=
                 &format!("\nNot supported, and reported if present: {}.\n", unsupported.join(", "));
+        }
+    }
+    page
+}
+
+fn rules() -> String {
+    let mut page = heading("Rules");
+    page += "A refusal names its rule in brackets. `interlinked rules disable ID` switches one off, \
+        and [Configuration](configuration.md) shows how to add your own. The examples are also \
+        the rules' tests. They are judged in a project with a changed `src/app.ts`, an untracked \
+        `notes.txt` and `docs/`, an ignored `data/` and `.env`, a stash entry and a branch \
+        `wip/unpushed`.\n\n| Rule | Verdict | About |\n|---|---|---|\n";
+    for rule in RULES {
+        let anchor = rule.id.replace('.', "");
+        page += &format!("| [`{}`](#{anchor}) | {} | {} |\n", rule.id, rule.verdict, rule.summary);
+    }
+    for rule in RULES {
+        page += &format!(
+            "\n## {}\n\n{}: **{}**. {}\n",
+            rule.id, rule.summary, rule.verdict, rule.instead
+        );
+        if rule.is_fixed() {
+            page += "\nIt cannot be switched off.\n";
+        }
+        let examples: [(_, Vec<_>); 2] =
+            [("Stops", rule.stops().collect()), ("Passes", rule.passes().collect())];
+        for (title, calls) in examples.iter().filter(|(_, calls)| !calls.is_empty()) {
+            page += &format!("\n{title}:\n\n```sh\n{}\n```\n", calls.join("\n"));
+        }
+        let aliases: Vec<_> = rule.aliases().map(|alias| format!("`{alias}`")).collect();
+        if !aliases.is_empty() {
+            page += &format!("\nAlso answers to {}.\n", aliases.join(", "));
         }
     }
     page

@@ -11,6 +11,7 @@ mod logs;
 mod mode;
 mod payloads;
 mod real_clients;
+mod rules;
 mod status;
 mod support;
 mod trust;
