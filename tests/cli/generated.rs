@@ -78,9 +78,6 @@ fn rules() -> String {
             "\n## {}\n\n{}: **{}**. {}\n",
             rule.id, rule.summary, rule.verdict, rule.instead
         );
-        if rule.is_fixed() {
-            page += "\nIt cannot be switched off.\n";
-        }
         let examples: [(_, Vec<_>); 2] =
             [("Stops", rule.stops().collect()), ("Passes", rule.passes().collect())];
         for (title, calls) in examples.iter().filter(|(_, calls)| !calls.is_empty()) {

@@ -153,6 +153,7 @@ fn an_unknown_id_is_an_error_with_a_guess() {
         );
     }
     assert!(!world.path(".interlinked/guard-rules.local.json").exists());
+    assert!(world.run("interlinked rules show git.reset", "").stderr.contains("mean git.discard?"));
 
     world.write(".interlinked/guard-rules.local.json", r#"{"disabled_rules": ["no-seed"]}"#);
     assert_snapshot!(world.run("interlinked rules list", "").stderr, @"warning: .interlinked/guard-rules.local.json: disabled_rules: there is no rule no-seed (did you mean shop-no-seed?); it is ignored");

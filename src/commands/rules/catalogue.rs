@@ -77,7 +77,14 @@ impl<'a> Catalogue<'a> {
     }
 
     fn guess(&self, name: &str) -> Option<String> {
-        let close = lookalikes(name, self.0.iter().map(|entry| entry.id));
+        // The TypeScript tool's ids spell out commands, so `git.reset` finds its rule there.
+        let dashed = name.replace(['.', ' '], "-");
+        let by_alias =
+            self.0.iter().filter(|entry| entry.aliases.iter().any(|a| a.contains(&dashed)));
+        let mut close: Vec<_> = by_alias.take(3).map(|entry| entry.id).collect();
+        if close.is_empty() {
+            close = lookalikes(name, self.0.iter().map(|entry| entry.id));
+        }
         (!close.is_empty()).then(|| format!("did you mean {}?", close.join(" or ")))
     }
 }
