@@ -62,7 +62,7 @@ impl Args {
         for name in &self.ids {
             match catalogue.find(name) {
                 Ok(rules) => {
-                    names.extend(rules.iter().flat_map(|rule| rule.names()).map(Into::into))
+                    names.extend(rules.iter().flat_map(|rule| rule.names()).map(Into::into));
                 }
                 // The name of a rule that is gone can still be tidied away.
                 Err(_) if config.guard.disabled_rules.contains(name) => {}
