@@ -13,6 +13,8 @@ mod mcp;
 mod policy;
 pub mod rules;
 
+use std::path::Path;
+
 use interlinked_config::{Call, GuardConfig};
 use interlinked_model::{Action, Event};
 use interlinked_project::Project;
@@ -21,8 +23,37 @@ use jiff::Timestamp;
 pub use crate::judgement::Judgement;
 pub use crate::rules::{RULES, Rule};
 
-/// Has no side effects. An event with no call passes.
+/// What the calling session has done so far.
+pub trait History {
+    /// Whether all that git does not hold of this file came from the session.
+    fn is_own(&self, file: &Path) -> bool;
+    /// Whether the session has seen what the file holds now.
+    fn has_read(&self, file: &Path) -> bool;
+}
+
+/// A session that has done nothing.
+impl History for () {
+    fn is_own(&self, _: &Path) -> bool {
+        false
+    }
+
+    fn has_read(&self, _: &Path) -> bool {
+        false
+    }
+}
+
+/// [`judge_in`] a new session.
 pub fn judge(project: &Project, config: &GuardConfig, event: &Event) -> Judgement {
+    judge_in(project, config, event, &())
+}
+
+/// Has no side effects. An event with no call passes.
+pub fn judge_in(
+    project: &Project,
+    config: &GuardConfig,
+    event: &Event,
+    history: &dyn History,
+) -> Judgement {
     let Some(call) = event.call.as_ref().filter(|_| config.enabled) else {
         return Judgement::default();
     };
@@ -32,13 +63,17 @@ pub fn judge(project: &Project, config: &GuardConfig, event: &Event) -> Judgemen
         Action::Shell(command) | Action::PowerShell(command) => command,
         _ => "",
     };
-    let mut objections = policy::apply(project, config, command, &effects);
-    objections.extend(config.objections(&Call {
+    let mut judgement =
+        policy::apply(project, config, history, &effects).into_judgement(config, command);
+    let call = Call {
         tool: call,
         is_subagent: event.subagent.is_some(),
         now: Timestamp::now(),
         commands: &|| custom::commands(command, &site),
-    }));
-    objections.sort_by_key(|objection| std::cmp::Reverse(objection.verdict));
-    Judgement { effects, objections }
+    };
+    for objection in config.objections(&call) {
+        let verdict = objection.verdict;
+        judgement.add(objection, verdict);
+    }
+    Judgement { effects, ..judgement }
 }

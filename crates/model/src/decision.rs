@@ -1,4 +1,5 @@
 use std::fmt;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +40,21 @@ pub struct Objection {
     pub risk: String,
     /// A way forward, as a sentence.
     pub instead: String,
+}
+
+/// What a call would lose that a snapshot might hold.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct AtRisk {
+    /// Absolute. They may be ignored files, or whole folders.
+    pub files: Vec<PathBuf>,
+    pub stashes: bool,
+    pub branches: Vec<String>,
+}
+
+impl AtRisk {
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && !self.stashes && self.branches.is_empty()
+    }
 }
 
 /// What the hook tells the client.

@@ -15,7 +15,7 @@ mod target;
 pub mod text;
 
 pub use call::{Action, FileChange, Replacement, ToolCall};
-pub use decision::{Decision, Objection, Verdict};
+pub use decision::{AtRisk, Decision, Objection, Verdict};
 pub use effect::{Audience, Effect, Extent, Hazard, Placement, Transfer, TransferKind};
 pub use event::{Event, EventKind, Outcome, Subagent};
 pub use git::{GitAction, Pathspecs};

@@ -46,15 +46,13 @@ impl Policy<'_> {
         operation: Operation,
         text: &[Replacement],
     ) {
-        let Some(entry) =
-            self.config.protects(path, operation).filter(|_| self.protected.is_empty())
-        else {
+        let Some(entry) = self.config.protects(path, operation) else {
             return;
         };
         if entry.only_secrets && text.iter().all(|change| credentials(&change.new).is_empty()) {
             return;
         }
-        self.protected.push(Objection {
+        self.tally.protected.get_or_insert(Objection {
             verdict: Verdict::Deny,
             rule: "protected-file".into(),
             risk: format!("{} is protected: {}", self.facts.project.display(path), entry.reason),

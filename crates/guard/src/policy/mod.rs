@@ -1,51 +1,46 @@
 //! The policy: for each effect in turn, what would be lost, and which rule objects to that.
 
 mod content;
-mod files;
+mod deletes;
 mod git;
+mod losses;
+mod places;
 mod secrets;
+mod tally;
 mod transfers;
+mod writes;
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use interlinked_config::{GuardConfig, Mode};
-use interlinked_model::text::shorten;
-use interlinked_model::{Effect, Objection, Target};
+use interlinked_model::Effect;
 use interlinked_project::Project;
 
+use self::tally::{Stake, Tally};
+use crate::History;
 use crate::facts::{Facts, Journal};
 use crate::rules::{self, Rule};
 
 struct Policy<'a> {
     facts: Facts<'a>,
     config: &'a GuardConfig,
+    history: &'a dyn History,
     journal: Journal,
     git: git::Progress,
-    /// Each rule that objects, with the things that it would name.
-    findings: Vec<(&'static Rule, Vec<String>)>,
-    /// Objections from the project's own protected files.
-    protected: Vec<Objection>,
+    tally: Tally,
 }
 
-/// `command` is the text that a person's exceptions are matched against.
 pub fn apply(
     project: &Project,
     config: &GuardConfig,
-    command: &str,
+    history: &dyn History,
     effects: &[Effect],
-) -> Vec<Objection> {
-    let (journal, git, findings, protected) = Default::default();
+) -> Tally {
+    let (journal, git, tally) = Default::default();
     let mut policy =
-        Policy { facts: Facts::new(project, config), config, journal, git, findings, protected };
+        Policy { facts: Facts::new(project, config), config, history, journal, git, tally };
     effects.iter().for_each(|effect| policy.weigh(effect));
-
-    let is_lifted = |rule: &Rule| {
-        let excepts = |(id, text): &(String, String)| rule.is_named(id) && command.contains(text);
-        let is_off = config.disabled_rules.iter().any(|id| rule.is_named(id));
-        !rule.is_fixed() && (is_off || config.exceptions.iter().any(excepts))
-    };
-    let findings = policy.findings.into_iter().filter(|(rule, _)| !is_lifted(rule));
-    findings.map(|(rule, things)| rule.objection(&list(&things))).chain(policy.protected).collect()
+    policy.tally
 }
 
 impl Policy<'_> {
@@ -78,57 +73,19 @@ impl Policy<'_> {
         }
     }
 
+    /// Objects to something that no snapshot makes good.
     fn object(&mut self, rule: &'static Rule, thing: impl Into<String>) {
-        let thing = thing.into();
-        match self.findings.iter_mut().find(|(found, _)| found.id == rule.id) {
-            Some((_, things)) if things.iter().take(64).any(|named| *named == thing) => {}
-            Some((_, things)) => things.push(thing),
-            None => self.findings.push((rule, vec![thing])),
-        }
+        self.tally.add(rule, Stake::Beyond, thing.into());
     }
 
-    fn object_to(&mut self, rule: &'static Rule, path: &std::path::Path) {
+    fn object_to(&mut self, rule: &'static Rule, path: &Path) {
         self.object(rule, self.facts.project.display(path));
     }
 
-    /// The paths of a target that lies on this machine, not yet resolved. `None` when they
-    /// cannot be known.
-    fn paths(&mut self, target: &Target) -> Option<Vec<PathBuf>> {
-        match target {
-            Target::Path(path) => Some(vec![path.clone()]),
-            Target::Glob { pattern, hidden } => self.facts.glob(pattern, *hidden),
-            Target::Found(search) => {
-                let roots = self.paths(&search.root)?;
-                let found =
-                    roots.iter().map(|root| self.facts.find(&self.facts.resolve(root), search));
-                Some(found.collect::<Option<Vec<_>>>()?.concat())
-            }
-            Target::Unknown { .. } | Target::Remote { .. } => None,
-        }
-    }
-
-    /// Whether `weigh` would raise any objection. It leaves none behind.
-    fn would_object(&mut self, weigh: impl FnOnce(&mut Self)) -> bool {
-        let before = (std::mem::take(&mut self.findings), std::mem::take(&mut self.protected));
+    /// What `weigh` would find, kept apart from what has been found.
+    fn try_out(&mut self, weigh: impl FnOnce(&mut Self)) -> Tally {
+        let before = std::mem::take(&mut self.tally);
         weigh(self);
-        let objects = !self.findings.is_empty() || !self.protected.is_empty();
-        (self.findings, self.protected) = before;
-        objects
-    }
-}
-
-/// As many things as fit in a refusal's headline, and a count of the rest.
-fn list(things: &[String]) -> String {
-    const ROOM: usize = 44;
-    let mut used = 0;
-    let fits = |thing: &&String| {
-        used += thing.len() + 2;
-        used <= ROOM
-    };
-    let shown = things.iter().take_while(fits).count().max(1);
-    let names = shorten(&things[..shown].join(", "), 80).into_owned();
-    match things.len() - shown {
-        0 => names,
-        more => format!("{names} and {more} more"),
+        std::mem::replace(&mut self.tally, before)
     }
 }

@@ -46,6 +46,9 @@ impl Policy<'_> {
             if !matches!(to, Audience::File(_)) {
                 self.check_protected(&real, Operation::Read, &[]);
             }
+            if *to == Audience::Agent && real.starts_with(&self.facts.project.root) {
+                self.tally.reads.push(real);
+            }
         }
     }
 

@@ -68,17 +68,13 @@ impl Shell<'_> {
         let glob = |hidden| Target::Glob { pattern: holes::pattern(path), hidden };
         if !path.starts_with('/') {
             Target::unknown(self.quote(&[if holes::is_known(written) { path } else { written }]))
-        } else if path.chars().any(|c| self.is_vague(c)) {
+        } else if !holes::is_known(path) {
             glob(true).some_of(self.quote(&[written]))
-        } else if holes::has_wildcard(path) || !holes::is_known(path) {
+        } else if holes::has_wildcard(path) {
             glob(self.settings.globs_hidden)
         } else {
             Target::Path(path.into())
         }
-    }
-
-    fn is_vague(&self, c: char) -> bool {
-        holes::is_hole(c) && self.holes.get(c).is_none_or(|hole| hole.origin != Origin::Number)
     }
 
     /// `text` once for each way that earlier branches may have gone.

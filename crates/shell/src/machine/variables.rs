@@ -82,8 +82,8 @@ impl Variables {
 
     /// Puts back just the variables that were set between two marks.
     pub fn restore(&mut self, from: Mark, to: Mark) {
-        for (name, old) in self.journal[from.journal_len..to.journal_len].to_vec().into_iter().rev()
-        {
+        for at in (from.journal_len..to.journal_len).rev() {
+            let (name, old) = self.journal[at].clone();
             let current = match old {
                 Some(old) => self.values.insert(name.clone(), old),
                 None => self.values.remove(&name),
