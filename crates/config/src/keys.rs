@@ -6,7 +6,7 @@ use crate::Family::{self, Checks, Config, Distilled, Guard, Overrides};
 use crate::custom::format::{MODIFICATION, RULE};
 use crate::protected::PROTECTED_FILE;
 use crate::shape::Shape::{
-    self, Anything, Choice, Exact, Flag, List, Map, Prose, Record, Secret, Text, Time, Url,
+    self, Amount, Anything, Choice, Exact, Flag, List, Map, Prose, Record, Secret, Text, Time, Url,
 };
 use crate::shape::{optional, required};
 
@@ -49,6 +49,12 @@ const PII_PATTERN: Shape = Record(&[
     optional("severity", Anything, "For people; it changes nothing."),
 ]);
 
+const CHECKPOINTS: Shape = Record(&[
+    optional("max_age_days", Amount, "Automatic checkpoints expire at this age."),
+    optional("max_total_mb", Amount, "The oldest automatic checkpoints expire beyond this size."),
+    optional("max_file_mb", Amount, "Larger files are skipped."),
+]);
+
 #[rustfmt::skip]
 pub static KEYS: &[Key] = &[
     key(Guard, "guard.enabled", Flag, "Whether the guard judges calls.")
@@ -81,7 +87,7 @@ pub static KEYS: &[Key] = &[
     key(Config, "skip_paths", TEXTS, "Globs that checks after an edit leave out."),
     key(Config, "pii_patterns", List(&PII_PATTERN), "Further personal data to scrub before anything is sent."),
     key(Config, "pii_opt_in", TEXTS, "Names of optional patterns for personal data."),
-    key(Config, "checkpoints", Map(&Anything), "Settings for checkpoints.").gated("changes which checkpoints are kept"),
+    key(Config, "checkpoints", CHECKPOINTS, "Limits for checkpoints: `max_age_days`, `max_total_mb` and `max_file_mb`.").gated("changes which checkpoints are kept"),
     key(Config, "guard_mode", Choice("warn block off"), "What git's commit hook does about reserved files. It has no say over the guard.")
         .or("warn").gated_if("switches git's commit hook off", |value| value == "off"),
     key(Config, "sync_mode", Choice("realtime manual local"), "When the record goes to the server, if there is one.")

@@ -41,6 +41,7 @@ fn described(shape: &Shape, about: &str) -> Value {
 fn of(shape: &Shape) -> Value {
     match shape {
         Shape::Flag => json!({ "type": "boolean" }),
+        Shape::Amount => json!({ "type": "number", "exclusiveMinimum": 0 }),
         Shape::Text | Shape::Exact | Shape::Secret => json!({ "type": "string", "minLength": 1 }),
         Shape::Prose => json!({ "type": "string" }),
         Shape::Url => json!({ "type": "string", "pattern": "^https?://" }),

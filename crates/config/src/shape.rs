@@ -11,6 +11,8 @@ use crate::problem::{Notes, Severity};
 #[derive(Debug)]
 pub enum Shape {
     Flag,
+    /// A number above zero.
+    Amount,
     /// A string that is not blank, taken without the spaces around it.
     Text,
     /// A string that is not blank, and whose spaces count.
@@ -103,6 +105,7 @@ impl Shape {
     fn conform(&self, value: &mut Value, at: Place, notes: &mut Notes) -> Result<(), Fault> {
         match (self, &mut *value) {
             (Self::Anything, _) | (Self::Flag, Value::Bool(_)) => Ok(()),
+            (Self::Amount, Value::Number(amount)) if amount.as_f64() > Some(0.0) => Ok(()),
             (Self::Prose, Value::String(_)) => Ok(()),
             (Self::Exact, Value::String(text)) if !text.trim().is_empty() => Ok(()),
             (
@@ -213,6 +216,7 @@ impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Flag => "true or false",
+            Self::Amount => "a number above zero",
             Self::Text | Self::Exact | Self::Prose | Self::Secret => "text",
             Self::Url => "an http:// or https:// address",
             Self::Time => "a time such as 2027-01-31T18:00:00Z",

@@ -1,10 +1,11 @@
 //! What counts as a secret: files by their names, variables by theirs, and credentials in text.
-//! Does no I/O.
+//! Only [`disk`] does I/O.
 //!
 //! [`credentials`] is precise, because a write is denied on its word. [`redact`] is broad,
 //! because a record that lacks a harmless value costs less than one that holds a key. Both take
 //! time linear in the text and compile nothing, since each tool call runs them in a new process.
 
+pub mod disk;
 mod files;
 mod labelled;
 mod names;

@@ -6,7 +6,6 @@ mod journal;
 mod matching;
 mod pathspec;
 pub mod refs;
-pub mod secret;
 mod status;
 mod zones;
 

@@ -5,10 +5,10 @@ use std::path::Path;
 use interlinked_config::Operation;
 use interlinked_model::{Objection, Replacement, Verdict};
 use interlinked_secrets::credentials;
+use interlinked_secrets::disk::head;
 
 use super::Policy;
 use crate::facts::Zone;
-use crate::facts::secret::head;
 use crate::rules;
 
 const MAX_COMPARED: u64 = 32 << 20;

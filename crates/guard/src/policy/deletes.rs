@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use interlinked_model::{Target, glob};
+use interlinked_secrets::disk::is_secret_by_name;
 
 use super::{Policy, Stake};
-use crate::facts::secret::is_secret_by_name;
 use crate::facts::{Facts, fixed_start, is_always_disposable};
 use crate::rules::{self, Rule};
 

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use interlinked_secrets::disk::is_secret;
+
 use super::{Policy, Stake};
-use crate::facts::secret::is_secret;
 use crate::facts::{Kinds, Work, Zone};
 use crate::rules::{self, Rule};
 

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use interlinked_config::Operation;
 use interlinked_model::{Audience, Target, Test};
+use interlinked_secrets::disk::{is_secret, is_secret_by_name};
 use interlinked_secrets::{Secrecy, is_secret_name, secrecy};
 
 use super::Policy;
-use crate::facts::secret::{is_secret, is_secret_by_name};
 use crate::rules;
 
 impl Policy<'_> {

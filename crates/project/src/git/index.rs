@@ -20,6 +20,9 @@ pub struct Index {
 pub struct IndexEntry {
     /// From the top of the work tree.
     pub path: Vec<u8>,
+    pub mode: u32,
+    /// The id of its object, in binary.
+    pub id: Vec<u8>,
     /// The file's size and modification time when git last saw it, cut to 32 bits.
     pub size: u32,
     pub mtime: (u32, u32),
@@ -91,6 +94,8 @@ impl Index {
             len += 2;
         }
         self.entry.mtime = (be32(&fixed, 8), be32(&fixed, 12));
+        self.entry.mode = be32(&fixed, 24);
+        fixed[STAT_LEN..flags_at].clone_into(&mut self.entry.id);
         self.entry.size = be32(&fixed, 36);
         self.entry.unwatched =
             fixed[flags_at] & ASSUME_VALID != 0 || fixed[flags_at + 2] & SKIP_WORKTREE != 0;

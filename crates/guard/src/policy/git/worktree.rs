@@ -4,9 +4,9 @@ use std::path::Path;
 
 use interlinked_model::glob;
 use interlinked_project::git::Repository;
+use interlinked_secrets::disk::is_secret;
 use interlinked_secrets::{Secrecy, secrecy};
 
-use crate::facts::secret::is_secret;
 use crate::facts::{Kinds, Pathspec, Work, refs};
 use crate::policy::Policy;
 use crate::rules;

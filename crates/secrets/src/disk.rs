@@ -1,10 +1,10 @@
-//! Whether a file is a secret one.
+//! Whether a file on disk is a secret one.
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use interlinked_secrets::{Secrecy, redact, secrecy};
+use crate::{Secrecy, redact, secrecy};
 
 /// By its name, or where that leaves it open, by its content.
 pub fn is_secret(path: &Path) -> bool {

@@ -1,0 +1,107 @@
+//! Writes blobs and trees through one `git fast-import`, which applies no filter, needs no index,
+//! and reads only those folders of a tree that it changes.
+
+use crate::git::{self, Dialogue, Entry, fields, text};
+use crate::worktree::Worktree;
+use crate::{Error, TreePath};
+
+/// Fast-import builds trees only inside a commit. It is reset before the end, so no ref is made.
+const SCRATCH: &str = "refs/interlinked/scratch";
+
+/// Whether git waits for the disk.
+#[derive(Clone, Copy)]
+pub enum Durability {
+    /// As for `git add`. For hooks, on which an agent waits.
+    Usual,
+    Synced,
+}
+
+/// First the blobs, then [`Import::into_trees`].
+pub struct Import(Dialogue);
+
+/// Builds one tree, whose folders are filled one by one.
+pub struct Trees(Dialogue);
+
+impl Durability {
+    pub fn setting(self) -> &'static str {
+        match self {
+            Self::Usual => "core.fsync=pack",
+            Self::Synced => "core.fsync=objects,reference",
+        }
+    }
+}
+
+impl Import {
+    pub fn start(worktree: &Worktree, durability: Durability) -> Result<Self, Error> {
+        let settings = [durability.setting(), "core.ignoreCase=false", "core.compression=1"];
+        let settings = settings.into_iter().flat_map(|setting| ["-c", setting]);
+        // With `--done`, git makes nothing of a stream that our death cut short.
+        let import = ["fast-import", "--quiet", "--done", "--depth=0"];
+        Dialogue::start(worktree.git(settings.chain(import))).map(Self)
+    }
+
+    /// Stores the bytes, and returns their id.
+    pub fn blob(&mut self, bytes: &[u8]) -> Result<String, Error> {
+        self.0.say(format!("blob\nmark :1\ndata {}\n", bytes.len()))?;
+        self.0.say(bytes)?;
+        Ok(text(&self.0.ask("\nget-mark :1")?))
+    }
+
+    /// `None` if the commit has no files.
+    pub fn tree_of(&mut self, commit: &str) -> Result<Option<String>, Error> {
+        tree_id(&self.0.ask(&format!("ls {commit} \"\""))?)
+    }
+
+    pub fn into_trees(mut self) -> Result<Trees, Error> {
+        self.0.say(format!("commit {SCRATCH}\ncommitter interlinked <> 0 +0000\ndata 0\n"))?;
+        Ok(Trees(self.0))
+    }
+}
+
+impl Trees {
+    /// Makes `folder` the tree `base` with the edits, where `None` removes, and returns its id.
+    pub fn folder<'e>(
+        &mut self,
+        folder: &str,
+        base: Option<&str>,
+        edits: impl Iterator<Item = (&'e TreePath, Option<&'e Entry>)> + Clone,
+    ) -> Result<Option<String>, Error> {
+        if let Some(base) = base {
+            self.0.say(format!("M {:06o} {base} {folder}\n", git::FOLDER))?;
+        }
+        // Removals go first, since one takes all below it, and a file may have become a folder.
+        for (path, _) in edits.clone().filter(|(_, entry)| entry.is_none()) {
+            self.0.say(format!("D {}\n", path.quoted_in(folder)))?;
+        }
+        for (path, Entry { mode, id }) in edits.filter_map(|(path, entry)| Some((path, entry?))) {
+            self.0.say(format!("M {mode:06o} {id} {}\n", path.quoted_in(folder)))?;
+        }
+        tree_id(&self.0.ask(&format!("ls \"{folder}\""))?)
+    }
+
+    pub fn file(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
+        self.0.say(format!("M {:o} inline {name}\ndata {}\n", git::FILE, bytes.len()))?;
+        self.0.say(bytes)?;
+        self.0.say("\n")
+    }
+
+    /// The id of the whole tree so far. With nothing in it, that of the empty tree.
+    pub fn root(&mut self) -> Result<String, Error> {
+        let answer = self.0.ask("ls \"\"")?;
+        tree_id(&answer)?.ok_or_else(|| Error::unexpected(&answer))
+    }
+
+    /// Waits until all is in the repository. The commit is emptied first, so that it is the same
+    /// object every time, and `git fsck` does not list one more for each checkpoint.
+    pub fn finish(self) -> Result<(), Error> {
+        self.0.end(&format!("deleteall\n\nreset {SCRATCH}\n\ndone\n"))
+    }
+}
+
+fn tree_id(answer: &[u8]) -> Result<Option<String>, Error> {
+    if answer.starts_with(b"missing ") {
+        return Ok(None);
+    }
+    let [_, _, rest] = fields(answer)?;
+    Ok(rest.split(|byte| *byte == b'\t').next().map(text))
+}

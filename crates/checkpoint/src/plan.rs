@@ -1,0 +1,176 @@
+//! What a rewind wants each file to be.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use interlinked_project::git::output;
+
+use crate::capture::Survey;
+use crate::disk::{Disk, Found};
+use crate::git::{self, Entry};
+use crate::import::{Durability, Import};
+use crate::memory::Memory;
+use crate::worktree::Worktree;
+use crate::{Checkpoint, Error, Reason, Skipped, Store, TreePath};
+
+/// Files to write and to delete. Making one changes no file.
+pub struct Plan<'a> {
+    pub(crate) worktree: &'a Worktree<'a>,
+    /// `None` deletes.
+    pub(crate) edits: BTreeMap<TreePath, Option<Wanted>>,
+    /// What it would write, had the checkpoint held it.
+    pub(crate) unheld: Vec<Skipped>,
+}
+
+pub(crate) struct Wanted {
+    pub content: Content,
+    /// Git's: a file, an executable or a symlink.
+    pub mode: u32,
+    pub permissions: Option<u32>,
+}
+
+pub(crate) enum Content {
+    Blob(String),
+    Bytes(Vec<u8>),
+}
+
+impl<'a> Plan<'a> {
+    /// An empty one, to fill file by file. Its methods take absolute paths.
+    pub fn new(store: &'a Store<'a>) -> Self {
+        Self { worktree: &store.worktree, edits: BTreeMap::new(), unheld: Vec::new() }
+    }
+
+    pub fn write(&mut self, file: &Path, bytes: Vec<u8>, is_executable: bool) -> Result<(), Error> {
+        let mode = if is_executable { git::EXECUTABLE } else { git::FILE };
+        self.set(file, Some(Wanted { content: Content::Bytes(bytes), mode, permissions: None }))
+    }
+
+    pub fn symlink(&mut self, file: &Path, target: Vec<u8>) -> Result<(), Error> {
+        let content = Content::Bytes(target);
+        self.set(file, Some(Wanted { content, mode: git::SYMLINK, permissions: None }))
+    }
+
+    pub fn delete(&mut self, file: &Path) -> Result<(), Error> {
+        self.set(file, None)
+    }
+
+    fn set(&mut self, file: &Path, wanted: Option<Wanted>) -> Result<(), Error> {
+        self.edits.insert(self.name(file)?, wanted);
+        Ok(())
+    }
+
+    /// By its spelling where that is enough, since a folder on the way may now be a symlink.
+    fn name(&self, file: &Path) -> Result<TreePath, Error> {
+        let spelled = file.strip_prefix(&self.worktree.repository.top).ok();
+        let spelled = spelled.filter(|path| path.iter().all(|part| part != ".."));
+        let name = spelled.map(TreePath::from).or_else(|| self.worktree.locate(file));
+        name.ok_or_else(|| Error::Outside(file.into()))
+    }
+
+    /// The way back to a checkpoint, for what is at or below `only`, or with none, for everything.
+    pub fn back_to(
+        store: &'a Store<'a>,
+        checkpoint: &Checkpoint,
+        only: &[PathBuf],
+    ) -> Result<Self, Error> {
+        let (mut plan, worktree) = (Self::new(store), &store.worktree);
+        let (tree, details) = (store.tree(checkpoint)?, store.details(checkpoint)?);
+        let only = plan.selection(checkpoint, &tree, only)?;
+        let is_selected = |path: &TreePath| only.is_empty() || path.is_within(&only);
+        let skipped: BTreeSet<_> = checkpoint.skipped.iter().map(|one| one.path.clone()).collect();
+        let is_covered = |path: &TreePath| {
+            let is_seen = path.starts_with(&details.root) || path.is_within(&details.whole);
+            is_seen && is_selected(path) && !path.is_within(&skipped)
+        };
+        // An ignored file is not in the tree, but it was there.
+        let was_absent = |path: &TreePath| {
+            is_covered(path)
+                && (path.is_within(&details.whole) || !path.is_within(&details.ignored))
+        };
+
+        let (present, present_skipped) = present(worktree, details.whole.clone())?;
+        // A file that is too large or secret now is missing from `present`, so it shows below
+        // if the checkpoint has it. If not, the rewind would delete it, and must name it.
+        let strays = present_skipped.into_iter().filter(was_absent);
+        plan.edits.extend(strays.map(|path| (path, None)));
+        for difference in worktree.diff(&present, &tree)? {
+            match difference.new {
+                Some(entry) if is_covered(&difference.path) => {
+                    let wanted = plan.wanted(checkpoint, &difference.path, entry)?;
+                    plan.edits.insert(difference.path, Some(wanted));
+                }
+                None if was_absent(&difference.path) => {
+                    drop(plan.edits.insert(difference.path, None))
+                }
+                _ => {}
+            }
+        }
+        plan.add_permissions(details.permissions.iter().filter(|(path, _)| is_covered(path)));
+
+        let is_missed = |one: &&Skipped| {
+            let is_wanted = is_selected(&one.path) || only.iter().any(|p| p.starts_with(&one.path));
+            is_wanted && (one.reason != Reason::NestedRepository || !only.is_empty())
+        };
+        plan.unheld = checkpoint.skipped.iter().filter(is_missed).cloned().collect();
+        Ok(plan)
+    }
+
+    /// A path that names nothing, then or now, is most likely a typing mistake.
+    fn selection(
+        &self,
+        checkpoint: &Checkpoint,
+        tree: &str,
+        only: &[PathBuf],
+    ) -> Result<BTreeSet<TreePath>, Error> {
+        let select = |file: &PathBuf| {
+            let path = self.name(file)?;
+            let is_known = file.symlink_metadata().is_ok()
+                || checkpoint.skipped.iter().any(|skipped| skipped.path.starts_with(&path))
+                || self.worktree.entry(tree, &path)?.is_some();
+            let unknown = || Error::NoMatch { id: checkpoint.id.clone(), path: path.to_path_buf() };
+            is_known.then(|| path.clone()).ok_or_else(unknown)
+        };
+        only.iter().map(select).collect()
+    }
+
+    /// A stash holds files as `git add` left them, so they need the conversions of a checkout.
+    fn wanted(&self, from: &Checkpoint, path: &TreePath, entry: Entry) -> Result<Wanted, Error> {
+        let content = if from.imported.is_some() && entry.mode != git::SYMLINK {
+            let mut command = self.worktree.git(["cat-file", "--filters", "--path"]);
+            command.arg(path.as_os_str()).arg(&entry.id);
+            Content::Bytes(output(command)?)
+        } else {
+            Content::Blob(entry.id)
+        };
+        Ok(Wanted { content, mode: entry.mode, permissions: None })
+    }
+
+    /// Also for files that differ in nothing else.
+    fn add_permissions<'p>(&mut self, recorded: impl Iterator<Item = &'p (TreePath, u32)>) {
+        let mut disk = Disk::new(self.worktree);
+        for (path, bits) in recorded {
+            let permissions = Some(*bits);
+            if let Some(edit) = self.edits.get_mut(path) {
+                edit.iter_mut().for_each(|wanted| wanted.permissions = permissions);
+            } else if let Found::File(stamp) = disk.look(path)
+                && stamp.permissions() != permissions
+                && let Ok(bytes) = disk.read(path, &stamp)
+            {
+                let (content, mode) = (Content::Bytes(bytes), stamp.git_mode());
+                self.edits.insert(path.clone(), Some(Wanted { content, mode, permissions }));
+            }
+        }
+    }
+}
+
+/// The work tree as a git tree that no ref keeps, and the paths that it lacks.
+fn present(
+    worktree: &Worktree,
+    whole: BTreeSet<TreePath>,
+) -> Result<(String, Vec<TreePath>), Error> {
+    let survey = Survey::of(worktree, whole)?;
+    let import = Import::start(worktree, Durability::Usual)?;
+    let (capture, trees) = survey.capture(worktree, &Memory::load(worktree), import)?;
+    trees.finish()?;
+    Ok((capture.tree, capture.overlay.skipped.into_keys().collect()))
+}
