@@ -3,6 +3,7 @@
 mod config;
 mod doctor;
 mod generated;
+mod guard;
 mod install;
 mod install_manifest;
 mod install_settings;

@@ -63,8 +63,16 @@ pub fn judge_in(
         Action::Shell(command) | Action::PowerShell(command) => command,
         _ => "",
     };
+    let is_lifted = |rule: &Rule| {
+        let exceptions = config.exceptions.iter().filter(|(id, _)| rule.is_named(id));
+        let rest = custom::without(command, exceptions.map(|(_, text)| text.as_str()));
+        config.disabled_rules.iter().any(|id| rule.is_named(id))
+            || rest.is_some_and(|rest| {
+                !policy::apply(project, config, history, &site.shell(&rest)).has(rule)
+            })
+    };
     let mut judgement =
-        policy::apply(project, config, history, &effects).into_judgement(config, command);
+        policy::apply(project, config, history, &effects).into_judgement(config.mode, is_lifted);
     let call = Call {
         tool: call,
         is_subagent: event.subagent.is_some(),

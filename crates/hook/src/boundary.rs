@@ -1,55 +1,86 @@
 //! Turns a panic or a missed deadline into a proper answer.
+//!
+//! The deadline is an alarm signal, because a thread to wait on would cost each call more than
+//! judging it does.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
-use std::time::Duration;
+use std::panic;
+use std::process::ExitCode;
+use std::sync::OnceLock;
 
-use interlinked_clients::{Reply, encode};
+use interlinked_clients::{Reply, encode, wrapper};
 use interlinked_model::{Decision, Verdict};
+use rustix::fd::BorrowedFd;
+use rustix::stdio::{stderr, stdout};
 
 use crate::arguments::Arguments;
 
 /// Work is bounded by size, so only a stuck disk, git or stdin gets this far.
-const DEADLINE: Duration = Duration::from_secs(20);
-/// Room for the deepest nesting that the shell reader accepts. Untouched pages cost nothing.
-const STACK: usize = 64 << 20;
+const DEADLINE_SECONDS: u32 = 20;
+
+static STAGED: OnceLock<Reply> = OnceLock::new();
+/// What to say at the deadline if nothing is staged, and whether the wrapper is listening.
+static WHEN_LATE: OnceLock<(Reply, bool)> = OnceLock::new();
 
 /// Where work leaves its reply. Once that is staged it stands, whatever befalls the work.
-pub struct Stage(mpsc::Sender<Reply>);
+pub struct Stage(());
 
 impl Stage {
     pub fn set(&self, reply: Reply) {
-        let _ = self.0.send(reply);
+        let _ = STAGED.set(reply);
     }
 }
 
-/// Runs `work` to its end or to the deadline, and returns the reply that it staged. Without
-/// one, a gating event is denied and any other fails.
-pub fn contain(arguments: &Arguments, work: fn(&Arguments, &Stage)) -> Reply {
-    let timeout = arguments.client.hook(&arguments.event).map(|hook| hook.timeout_seconds);
-    let deadline =
-        timeout.map_or(DEADLINE, |seconds| DEADLINE.min(Duration::from_secs(seconds) * 2 / 3));
-    contain_within(deadline, arguments, work)
+/// Runs `work` to its end or to the deadline, and delivers the reply that it staged. Without
+/// one, a gating event is denied and any other fails. It is called once in a process.
+pub fn contain(arguments: &Arguments, work: fn(&Arguments, &Stage)) -> ExitCode {
+    let timeout = arguments.client.hook(&arguments.event).map(|hook| hook.timeout_seconds * 2 / 3);
+    let seconds = timeout.and_then(|seconds| u32::try_from(seconds).ok()).unwrap_or(u32::MAX);
+    contain_within(seconds.min(DEADLINE_SECONDS), arguments, work)
 }
 
-fn contain_within(
-    deadline: Duration,
-    arguments: &Arguments,
-    work: fn(&Arguments, &Stage),
-) -> Reply {
-    let (stage, staged) = mpsc::channel();
-    let (running, ended) = mpsc::channel::<()>();
-    let owned = arguments.clone();
-    // A thread that cannot start drops `running` too, and so reads as a crash.
-    let _ = thread::Builder::new().stack_size(STACK).spawn(move || {
-        let _running = running;
-        work(&owned, &Stage(stage));
-    });
-    let fault = match ended.recv_timeout(deadline) {
-        Err(RecvTimeoutError::Timeout) => "ran out of time",
-        _ => "crashed",
-    };
-    staged.try_recv().unwrap_or_else(|_| failure(arguments, fault))
+fn contain_within(seconds: u32, arguments: &Arguments, work: fn(&Arguments, &Stage)) -> ExitCode {
+    WHEN_LATE.get_or_init(|| (failure(arguments, "ran out of time"), arguments.wrapped));
+    set_alarm(seconds);
+    let _ = panic::catch_unwind(|| work(arguments, &Stage(())));
+    set_alarm(0);
+    deliver(STAGED.get_or_init(|| failure(arguments, "crashed")), arguments.wrapped).into()
+}
+
+/// Writes the reply, and returns the exit status. It neither allocates nor locks.
+pub fn deliver(reply: &Reply, wrapped: bool) -> u8 {
+    write_all(stderr(), reply.stderr.as_bytes());
+    // Without the offset, a wrapper takes this for a broken hook, which it is.
+    if !write_all(stdout(), reply.stdout.as_bytes()) {
+        return 1;
+    }
+    reply.exit as u8 + if wrapped { wrapper::EXIT_OFFSET } else { 0 }
+}
+
+fn write_all(to: BorrowedFd, mut bytes: &[u8]) -> bool {
+    while !bytes.is_empty() {
+        match rustix::io::retry_on_intr(|| rustix::io::write(to, bytes)) {
+            Ok(written @ 1..) => bytes = &bytes[written..],
+            _ => return false,
+        }
+    }
+    true
+}
+
+/// Zero seconds cancels it.
+#[expect(unsafe_code, reason = "no safe interface lets a signal handler end the process")]
+fn set_alarm(seconds: u32) {
+    extern "C" fn on_alarm(_: libc::c_int) {
+        let Some((late, wrapped)) = WHEN_LATE.get() else { return };
+        let status = deliver(STAGED.get().unwrap_or(late), *wrapped);
+        // SAFETY: `_exit` is async-signal-safe, and runs nothing of the interrupted work.
+        unsafe { libc::_exit(status.into()) }
+    }
+    // SAFETY: the handler only loads atomics, reads values that never change once set, and calls
+    // `write` and `_exit`, all of which are allowed in a signal handler.
+    unsafe {
+        libc::signal(libc::SIGALRM, on_alarm as *const () as libc::sighandler_t);
+        libc::alarm(seconds);
+    }
 }
 
 fn failure(arguments: &Arguments, fault: &str) -> Reply {
@@ -66,41 +97,60 @@ fn failure(arguments: &Arguments, fault: &str) -> Reply {
 
 #[cfg(test)]
 mod tests {
-    use interlinked_clients::{CODEX, Exit};
+    use std::process::Command;
+
+    use interlinked_clients::CODEX;
 
     use super::*;
 
-    fn run(event: &str, deadline: Duration, work: fn(&Arguments, &Stage)) -> Reply {
-        let arguments = Arguments { client: &CODEX, event: event.into(), wrapped: false };
-        contain_within(deadline, &arguments, work)
+    const CASE: &str = "BOUNDARY_CASE";
+
+    /// The boundary is a process's own, so each case runs this test again in a new one.
+    #[test]
+    fn faults_become_answers() {
+        if let Ok(case) = std::env::var(CASE) {
+            return act_out(&case);
+        }
+        let cases = [
+            ("PreToolUse panic", 0, r#""permissionDecision":"deny""#),
+            ("PermissionRequest panic", 0, r#""behavior":"deny""#),
+            ("Stop panic", 1, "its hook crashed"),
+            ("PreToolUse hang", 0, "The guard ran out of time"),
+            ("Stop hang", 1, "its hook ran out of time"),
+            ("PreToolUse stage panic", 0, "the whole answer"),
+            ("PreToolUse stage hang", 0, "the whole answer"),
+        ];
+        std::thread::scope(|scope| {
+            for (case, status, says) in cases {
+                scope.spawn(move || {
+                    let mut command = Command::new(std::env::current_exe().unwrap());
+                    let run =
+                        command.arg("faults_become_answers").env(CASE, case).output().unwrap();
+                    let said = String::from_utf8([run.stdout, run.stderr].concat()).unwrap();
+                    assert_eq!(run.status.code(), Some(status), "{case}: {said}");
+                    assert!(said.contains(says), "{case}: {said}");
+                    assert_eq!(
+                        said.contains("deny"),
+                        says.contains("deny") || says.starts_with("The guard")
+                    );
+                });
+            }
+        });
     }
 
-    #[test]
-    fn a_panic_denies_a_gating_event_and_fails_any_other() {
-        let crash = |_: &Arguments, _: &Stage| panic!("on purpose");
-        let before = run("PreToolUse", DEADLINE, crash);
-        assert!(before.stdout.contains(r#""permissionDecision":"deny""#), "{before:?}");
-        assert_eq!(before.exit, Exit::Answered);
-        assert!(run("PermissionRequest", DEADLINE, crash).stdout.contains(r#""behavior":"deny""#));
-        let after = run("Stop", DEADLINE, crash);
-        assert_eq!((after.stdout.as_str(), after.exit), ("", Exit::Failed));
-    }
-
-    #[test]
-    fn a_missed_deadline_does_the_same() {
-        let hang = |_: &Arguments, _: &Stage| loop {
-            thread::park();
-        };
-        assert!(run("PreToolUse", Duration::ZERO, hang).stdout.contains("ran out of time"));
-        assert_eq!(run("Stop", Duration::ZERO, hang).exit, Exit::Failed);
-    }
-
-    #[test]
-    fn a_failure_after_the_verdict_does_not_change_it() {
-        let late = |_: &Arguments, stage: &Stage| {
-            stage.set(Reply::stdout("whole"));
-            panic!("while recording");
-        };
-        assert_eq!(run("PreToolUse", DEADLINE, late), Reply::stdout("whole"));
+    fn act_out(case: &str) {
+        let event = case.split(' ').next().unwrap().into();
+        let status =
+            contain_within(1, &Arguments { client: &CODEX, event, wrapped: false }, |_, stage| {
+                let case = std::env::var(CASE).unwrap();
+                if case.contains("stage") {
+                    stage.set(Reply::stdout("the whole answer"));
+                }
+                assert!(case.ends_with("hang"), "a panic on purpose");
+                loop {
+                    std::thread::park();
+                }
+            });
+        std::process::exit((status != ExitCode::SUCCESS).into());
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use interlinked_config::{GuardConfig, Mode};
+use interlinked_config::Mode;
 use interlinked_model::text::shorten;
 use interlinked_model::{AtRisk, Objection, Verdict};
 
@@ -44,8 +44,11 @@ impl Tally {
         stakes.chain(self.protected.as_ref().map(|_| Stake::Beyond)).max()
     }
 
-    /// `command` is the text that a person's exceptions are matched against.
-    pub fn into_judgement(mut self, config: &GuardConfig, command: &str) -> Judgement {
+    pub fn has(&self, rule: &Rule) -> bool {
+        self.findings.iter().any(|(found, _)| found.id == rule.id)
+    }
+
+    pub fn into_judgement(mut self, mode: Mode, is_lifted: impl Fn(&Rule) -> bool) -> Judgement {
         for paths in [&mut self.at_risk.files, &mut self.changes, &mut self.reads] {
             paths.sort();
             paths.dedup();
@@ -53,16 +56,13 @@ impl Tally {
         let Self { findings, protected, at_risk, changes, reads } = self;
         let mut judgement = Judgement { at_risk, changes, reads, ..Judgement::default() };
         for (rule, mut things) in findings {
-            let excepts =
-                |(id, text): &(String, String)| rule.is_named(id) && command.contains(text);
-            let is_off = config.disabled_rules.iter().any(|id| rule.is_named(id));
-            if !rule.is_fixed() && (is_off || config.exceptions.iter().any(excepts)) {
+            if !rule.is_fixed() && is_lifted(rule) {
                 continue;
             }
             things.sort_by(|a, b| b.0.cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
             things.dedup();
             let objection = rule.objection(&list(&things));
-            let once_saved = match (things[0].0, config.mode) {
+            let once_saved = match (things[0].0, mode) {
                 (Stake::Beyond, _) | (_, Mode::Strict) | (Stake::Recoverable, Mode::Balanced) => {
                     rule.verdict
                 }

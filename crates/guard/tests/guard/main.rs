@@ -1,2 +1,6 @@
+mod cases;
 mod examples;
+mod facts;
+mod history;
+mod properties;
 mod support;

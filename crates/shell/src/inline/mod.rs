@@ -52,7 +52,6 @@ struct Walk<'a, 's, 'w> {
     read: Vec<String>,
     stdin: &'a str,
     output: String,
-    depth: usize,
 }
 
 /// Returns what the code prints of files, secrets and the environment.
@@ -62,7 +61,7 @@ pub fn run(shell: &mut Shell, language: Language, code: &str, stdin: &str) -> St
     }
     let tokens = &tokens::tokens(code, language);
     let (variables, read, output) = Default::default();
-    let mut walk = Walk { shell, language, tokens, variables, read, stdin, output, depth: 0 };
+    let mut walk = Walk { shell, language, tokens, variables, read, stdin, output };
     walk.until(None);
     walk.output
 }
@@ -78,8 +77,8 @@ impl Walk<'_, '_, '_> {
     fn until(&mut self, closer: Option<char>) -> Arguments {
         use Token::{Name, Sign};
         let mut arguments = Arguments::default();
-        self.depth += 1;
-        if self.depth > interlinked_model::MAX_NESTING {
+        self.shell.depth += 1;
+        if self.shell.depth > interlinked_model::MAX_NESTING {
             self.shell.give_up();
         }
         while self.shell.spend(1) && !closer.is_some_and(|closer| self.eat(closer)) {
@@ -112,7 +111,7 @@ impl Walk<'_, '_, '_> {
                 [_, ..] => self.tokens = &self.tokens[1..],
             }
         }
-        self.depth -= 1;
+        self.shell.depth -= 1;
         arguments
     }
 

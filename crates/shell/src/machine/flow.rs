@@ -6,7 +6,7 @@ use super::{FUEL, STEP, Settings, Shell};
 use crate::holes::Origin;
 use crate::programs;
 use crate::syntax::{
-    self, Assigned, Assignment, Command, Join, Kind, List, ParseError, Part, Script,
+    self, Assigned, Assignment, Command, Join, Kind, List, ParseError, Part, Redirect, Script,
 };
 
 impl Shell<'_> {
@@ -44,7 +44,7 @@ impl Shell<'_> {
         let traps = std::mem::take(&mut self.settings.traps);
         let outer = (Settings { traps, ..self.settings.clone() }, self.cd_fallback.take());
         let mut output = inner(self);
-        for trap in std::mem::take(&mut self.settings.traps) {
+        while let Some(trap) = self.settings.traps.pop() {
             output += &self.nested(|shell| shell.run_text(&trap, ""));
         }
         self.variables.roll_back(mark);
@@ -138,7 +138,14 @@ impl Shell<'_> {
         if !self.spend(STEP) {
             return String::new();
         }
+        let reads_file = matches!(command.redirects[..], [Redirect::Input(_), ..]);
         self.redirected(&command.redirects, stdin, |shell, stdin| match &command.kind {
+            // `$(< file)` is the file's content, and zsh prints a bare `< file`.
+            Kind::Simple { assignments, words, .. }
+                if assignments.is_empty() && words.is_empty() && reads_file =>
+            {
+                stdin.into()
+            }
             Kind::Simple { assignments, words, .. } => shell.simple(assignments, words, stdin),
             compound => shell.nested(|shell| shell.compound(compound, stdin)),
         })

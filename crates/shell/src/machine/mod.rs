@@ -49,7 +49,8 @@ pub struct Shell<'a> {
     cd_fallback: Option<String>,
     reading: Reading,
     lists_commands: bool,
-    depth: usize,
+    /// How many blocks, substitutions, programs and brackets of inline code enclose what is running.
+    pub depth: usize,
     fuel: usize,
 }
 
@@ -151,6 +152,10 @@ impl<'a> Shell<'a> {
         if self.lists_commands {
             self.reading.commands.push(argv.iter().map(|word| self.holes.show(word)).collect());
         }
+        // Programs look through their options for each operand.
+        let options: usize =
+            argv.iter().filter(|word| word.starts_with('-')).map(|word| word.len().min(64)).sum();
+        self.spend(options.saturating_mul(argv.len()) / 16);
         self.spend(STEP + stdin.len() + argv.iter().map(|word| word.len() + 8).sum::<usize>())
     }
 }

@@ -105,7 +105,7 @@ impl Shell<'_> {
                 Origin::Names(target) => {
                     let (shown, some) =
                         (hole.shown.clone(), target.clone().some_of(hole.shown.as_str()));
-                    kept += &self.hole(&[&shown], Origin::Names(some));
+                    kept += &(self.hole(&[&shown], Origin::Names(some)) + "\n");
                 }
                 Origin::Unknown | Origin::Number | Origin::TempDir => {}
                 _ => kept.push(c),
