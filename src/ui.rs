@@ -38,10 +38,14 @@ impl Ui {
         let _ = io::stderr().write_all(escaped(format_args!("warning: {text}")).as_bytes());
     }
 
+    pub fn can_ask(&self) -> bool {
+        !self.json && io::stdin().is_terminal() && io::stderr().is_terminal()
+    }
+
     /// Fails unless the person agrees. Without a terminal, or under `--json`, a script has
     /// already decided, and there is nobody to ask.
     pub fn confirm(&mut self, question: impl Display) -> anyhow::Result<()> {
-        if self.json || !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+        if !self.can_ask() {
             return Ok(());
         }
         write!(io::stderr(), "{question} [y/N] ")?;

@@ -1,15 +1,19 @@
 //! One module for each command, with its arguments, its help and its body.
 
 mod allow;
+mod checkpoint;
 mod context;
 mod disable;
 mod doctor;
 mod enable;
 mod env;
+mod git;
 mod harness;
 mod install_hooks;
 mod logs;
 mod mode;
+mod resume;
+mod rewind;
 mod rules;
 mod status;
 mod trust;
@@ -30,6 +34,10 @@ pub enum Command {
     InstallHooks(install_hooks::Args),
     UninstallHooks(uninstall_hooks::Args),
     Allow(allow::Args),
+    Checkpoint(checkpoint::Args),
+    Rewind(rewind::Args),
+    Resume(resume::Args),
+    Git(git::Args),
     Logs(logs::Args),
     Status(status::Args),
     Context(context::Args),
@@ -49,6 +57,10 @@ impl Command {
             Self::InstallHooks(args) => args.run(project, ui),
             Self::UninstallHooks(args) => args.run(project, ui),
             Self::Allow(args) => args.run(project, ui),
+            Self::Checkpoint(args) => args.run(project, ui),
+            Self::Rewind(args) => args.run(project, ui),
+            Self::Resume(args) => args.run(project, ui),
+            Self::Git(args) => args.run(project, ui),
             Self::Logs(args) => args.run(project, ui),
             Self::Status(args) => args.run(project, ui),
             Self::Context(args) => args.run(project, ui),

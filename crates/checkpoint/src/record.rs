@@ -48,7 +48,7 @@ pub struct Checkpoint {
     pub tree: String,
     /// How many files were changed, staged or untracked.
     pub changed: usize,
-    /// How many of those were staged or unmerged.
+    /// How many of those were staged.
     pub staged: usize,
     /// The size of the files that the checkpoint before it did not have.
     pub bytes: u64,
@@ -157,6 +157,14 @@ impl Checkpoint {
     pub fn reference(&self) -> Option<String> {
         let folder = if self.is_archived { ARCHIVED_REFS } else { CURRENT_REFS };
         self.imported.is_none().then(|| format!("{folder}/{}", self.id))
+    }
+
+    /// Git's name for the tree of what was staged, if anything was.
+    pub fn staged_tree(&self) -> Option<String> {
+        match &self.imported {
+            Some(imported) => imported.stash.as_ref().map(|stash| format!("{stash}^2")),
+            None => self.reference().filter(|_| self.staged > 0).map(|name| name + ":index"),
+        }
     }
 
     pub(crate) fn saved_refs(&self) -> impl Iterator<Item = (String, &str)> {

@@ -130,7 +130,7 @@ fn describe(
         worktree: worktree.name(),
         tree: capture.tree.clone(),
         changed: status.changed.len(),
-        staged: status.staged.len() + status.unmerged.len(),
+        staged: status.staged.len(),
         bytes: capture.overlay.bytes,
         skipped: skipped.map(|(path, &reason)| Skipped { path: path.clone(), reason }).collect(),
         saved,

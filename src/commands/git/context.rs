@@ -1,0 +1,59 @@
+use std::fmt;
+
+use interlinked_checkpoint::{Checkpoint, Store};
+use interlinked_project::git::Repository;
+use serde::Serialize;
+
+use super::Commit;
+use crate::commands::checkpoint::Advise;
+use crate::commands::checkpoint::list::Table;
+use crate::ui::{Ui, columns};
+
+/// Show a commit with its checkpoints: those it links, and those taken on it or on its parents
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// [default: HEAD]
+    #[arg(long, value_name = "COMMIT")]
+    commit: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Report {
+    branch: Option<String>,
+    /// `None` before the first commit.
+    commit: Option<Commit>,
+    checkpoints: Table,
+}
+
+impl Args {
+    pub fn run(self, repository: &Repository, store: &Store, ui: &mut Ui) -> anyhow::Result<()> {
+        let commit = match &self.commit {
+            Some(name) => Some(Commit::read(repository, name)?),
+            None => Commit::read(repository, "HEAD").ok(),
+        };
+        let is_related = |one: &Checkpoint| match (&commit, &one.base_commit) {
+            (Some(commit), _) if commit.links(&one.id) => true,
+            (Some(commit), Some(base)) => commit.sha == *base || commit.parents.contains(base),
+            (Some(commit), None) => commit.parents.is_empty(),
+            (None, base) => base.is_none(),
+        };
+        let related: Vec<_> = store.list().advise()?.into_iter().filter(is_related).collect();
+        let (branch, checkpoints) = (repository.current_branch(), Table::of(store, &related));
+        ui.report(&Report { branch, commit, checkpoints })
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut facts =
+            vec![["Branch", self.branch.as_deref().unwrap_or("none; HEAD is detached")]];
+        match &self.commit {
+            Some(commit) => {
+                facts.extend([["Commit", &commit.sha], ["Subject", &commit.subject]]);
+                facts.extend(commit.trailers.iter().map(|trailer| ["Trailer", trailer]));
+            }
+            None => facts.push(["Commit", "none yet"]),
+        }
+        write!(f, "{}\n{}", columns(facts), self.checkpoints)
+    }
+}

@@ -1,0 +1,98 @@
+use std::fmt;
+
+use anyhow::{Context, anyhow};
+use interlinked_checkpoint::{Checkpoint, Store};
+use interlinked_model::text::printable;
+use interlinked_project::git::Repository;
+use serde::Serialize;
+
+use super::{CHECKPOINT_TRAILER, Commit};
+use crate::commands::checkpoint::{choose, view};
+use crate::ui::{Hint, Ui};
+
+/// Name a checkpoint in a commit's trailers
+///
+/// It only prints the trailers, unless you give --apply.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Its id, or the start of it [default: the latest]
+    #[arg(long, value_name = "ID")]
+    checkpoint: Option<String>,
+    #[arg(long, value_name = "COMMIT", default_value = "HEAD")]
+    commit: String,
+    /// Amend the commit's message. It must be HEAD, and what is staged stays out of it
+    #[arg(long)]
+    apply: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    checkpoint_id: String,
+    /// After the amendment, if there was one.
+    commit_sha: String,
+    /// Those that the commit lacked.
+    trailers: Vec<String>,
+    applied: bool,
+}
+
+impl Args {
+    pub fn run(self, repository: &Repository, store: &Store, ui: &mut Ui) -> anyhow::Result<()> {
+        let checkpoint = choose(store, self.checkpoint.as_deref(), None)?;
+        let mut commit = Commit::read(repository, &self.commit)?;
+        let mut trailers = trailers(&checkpoint);
+        trailers.retain(|trailer| !commit.trailers.contains(trailer));
+        let applied = self.apply && !trailers.is_empty();
+        if applied {
+            amend(repository, &commit, &trailers)?;
+            if let Some(remote) =
+                repository.line(["branch", "--remotes", "--contains", &commit.sha])
+            {
+                let remote = remote.lines().next().unwrap_or_default();
+                ui.warn(format_args!("{remote} has the commit as it was before"));
+            }
+            commit = Commit::read(repository, "HEAD")?;
+        }
+        ui.report(&Report {
+            checkpoint_id: checkpoint.id,
+            commit_sha: commit.sha,
+            trailers,
+            applied,
+        })
+    }
+}
+
+fn trailers(checkpoint: &Checkpoint) -> Vec<String> {
+    let facts = [
+        (CHECKPOINT_TRAILER, Some(&checkpoint.id)),
+        ("Interlinked-Agent", checkpoint.agent.as_ref()),
+        ("Interlinked-Session", checkpoint.session.as_ref()),
+    ];
+    let line =
+        |(key, value): (_, Option<&String>)| Some(format!("{key}: {}", printable(value?.trim())));
+    facts.into_iter().filter_map(line).collect()
+}
+
+fn amend(repository: &Repository, commit: &Commit, trailers: &[String]) -> anyhow::Result<()> {
+    if Commit::read(repository, "HEAD")?.sha != commit.sha {
+        return Err(anyhow!("only HEAD can be amended, and {} is not HEAD", commit.sha))
+            .hint("leave out --apply, and add the trailers during `git rebase --interactive`");
+    }
+    let flags = "commit --amend --only --no-edit --allow-empty --cleanup=whitespace".split(' ');
+    let trailers = trailers.iter().flat_map(|trailer| ["--trailer", trailer]);
+    let amended = repository.run(flags.chain(trailers)).context("cannot amend the commit");
+    amended.map(drop).hint("finish any merge first, and check that `git commit` works here")
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { checkpoint_id, commit_sha, trailers, applied } = self;
+        let title = match applied {
+            _ if trailers.is_empty() => {
+                return writeln!(f, "{commit_sha} already names checkpoint {checkpoint_id}.");
+            }
+            true => format!("HEAD is now {commit_sha}, with"),
+            false => format!("With --apply, {commit_sha} would be amended with"),
+        };
+        view::write_section(f, &title, trailers.iter().map(|trailer| [trailer.clone()]))
+    }
+}
