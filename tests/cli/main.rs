@@ -1,5 +1,9 @@
 //! Drives both programs from outside. The suites link as one binary, to keep builds short.
 
+mod checkpoint;
+mod checkpoint_git;
+mod checkpoint_ledger;
+mod checkpoint_support;
 mod config;
 mod doctor;
 mod generated;
@@ -12,6 +16,8 @@ mod logs;
 mod mode;
 mod payloads;
 mod real_clients;
+mod rewind;
+mod rewind_random;
 mod rules;
 mod status;
 mod support;

@@ -99,7 +99,7 @@ impl<'a> Disk<'a> {
             let target = fs::read_link(absolute).map_err(|_| Reason::Unreadable)?;
             return Ok(target.into_os_string().into_vec());
         }
-        if is_secret(&absolute) {
+        if is_secret(&absolute) || self.worktree.is_encrypted(path) {
             return Err(Reason::Secret);
         }
         if stamp.size > limit {

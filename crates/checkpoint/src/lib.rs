@@ -12,6 +12,7 @@ mod capture;
 mod disk;
 mod error;
 mod expire;
+mod filters;
 mod git;
 mod import;
 mod ledger;

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use interlinked_project::git::output;
-
 use crate::capture::Survey;
 use crate::disk::{Disk, Found};
-use crate::git::{self, Entry};
+use crate::filters::Filter;
+use crate::git::{self, Difference, Entry};
 use crate::import::{Durability, Import};
 use crate::memory::Memory;
+use crate::record::Details;
 use crate::worktree::Worktree;
 use crate::{Checkpoint, Error, Reason, Skipped, Store, TreePath};
 
@@ -93,18 +93,12 @@ impl<'a> Plan<'a> {
         // if the checkpoint has it. If not, the rewind would delete it, and must name it.
         let strays = present_skipped.into_iter().filter(was_absent);
         plan.edits.extend(strays.map(|path| (path, None)));
-        for difference in worktree.diff(&present, &tree)? {
-            match difference.new {
-                Some(entry) if is_covered(&difference.path) => {
-                    let wanted = plan.wanted(checkpoint, &difference.path, entry)?;
-                    plan.edits.insert(difference.path, Some(wanted));
-                }
-                None if was_absent(&difference.path) => {
-                    drop(plan.edits.insert(difference.path, None))
-                }
-                _ => {}
+        for Difference { path, new, .. } in worktree.diff(&present, &tree)? {
+            if new.is_some() && is_covered(&path) || was_absent(&path) {
+                plan.edits.insert(path, new.map(Wanted::from));
             }
         }
+        plan.check_out(checkpoint, &tree, &details)?;
         plan.add_permissions(details.permissions.iter().filter(|(path, _)| is_covered(path)));
 
         let is_missed = |one: &&Skipped| {
@@ -133,16 +127,24 @@ impl<'a> Plan<'a> {
         only.iter().map(select).collect()
     }
 
-    /// A stash holds files as `git add` left them, so they need the conversions of a checkout.
-    fn wanted(&self, from: &Checkpoint, path: &TreePath, entry: Entry) -> Result<Wanted, Error> {
-        let content = if from.imported.is_some() && entry.mode != git::SYMLINK {
-            let mut command = self.worktree.git(["cat-file", "--filters", "--path"]);
-            command.arg(path.as_os_str()).arg(&entry.id);
-            Content::Bytes(output(command)?)
-        } else {
-            Content::Blob(entry.id)
-        };
-        Ok(Wanted { content, mode: entry.mode, permissions: None })
+    /// Converts the files that are held as `git add` left them: all those of a stash, and the
+    /// clean ones of a filter that loses nothing.
+    fn check_out(&mut self, from: &Checkpoint, tree: &str, details: &Details) -> Result<(), Error> {
+        let filters = self.worktree.filters(self.edits.keys().map(|path| &**path), Some(tree))?;
+        for (path, wanted) in &mut self.edits {
+            let Some(Wanted { content, mode: git::FILE | git::EXECUTABLE, .. }) = wanted else {
+                continue;
+            };
+            let is_raw = filters.get(path).is_none_or(|filter| *filter == Filter::Lossy)
+                || details.changed.contains(path)
+                || path.is_within(&details.whole);
+            if let Content::Blob(id) = content
+                && (from.imported.is_some() || !is_raw)
+            {
+                *content = Content::Bytes(self.worktree.checked_out(tree, path, id)?);
+            }
+        }
+        Ok(())
     }
 
     /// Also for files that differ in nothing else.
@@ -160,6 +162,12 @@ impl<'a> Plan<'a> {
                 self.edits.insert(path.clone(), Some(Wanted { content, mode, permissions }));
             }
         }
+    }
+}
+
+impl From<Entry> for Wanted {
+    fn from(Entry { mode, id }: Entry) -> Self {
+        Self { content: Content::Blob(id), mode, permissions: None }
     }
 }
 

@@ -148,7 +148,8 @@ impl Checkpoint {
     /// Whether all of this can be restored. Only the checkpoint that [`take`](crate::take)
     /// returned can say yes, and only for what its request named.
     pub fn holds(&self, at_risk: &AtRisk) -> bool {
-        at_risk.files.iter().all(|file| self.held.files.contains(file))
+        let files: BTreeSet<_> = self.held.files.iter().collect();
+        at_risk.files.iter().all(|file| files.contains(file))
             && at_risk.branches.iter().all(|branch| self.held.branches.contains(branch))
             && (self.held.stashes || !at_risk.stashes)
     }

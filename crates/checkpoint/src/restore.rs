@@ -43,14 +43,24 @@ struct Step {
 
 impl<'a> Plan<'a> {
     pub fn preview(self) -> Result<Preview<'a>, Error> {
-        let Self { worktree, edits, unheld } = self;
+        let Self { worktree, mut edits, unheld } = self;
         let mut preview = Preview { kept: Vec::new(), unheld, worktree, steps: BTreeMap::new() };
         let (mut disk, mut objects) = (Disk::new(worktree), Objects::open(worktree)?);
-        for (path, wanted) in edits.into_iter().filter(|(path, _)| !worktree.is_off_limits(path)) {
+        edits.retain(|path, _| !worktree.is_off_limits(path));
+        let folded = |path: &TreePath| path.to_string().to_lowercase();
+        let deleted = edits.iter().filter(|(_, wanted)| wanted.is_none());
+        let deleted: BTreeMap<_, _> = deleted.map(|(p, _)| (folded(p), disk.look(p))).collect();
+        for (path, wanted) in edits {
             // Better to find out now than halfway that git has lost an object.
             let bytes = wanted.as_ref().map(|wanted| wanted.bytes(&mut objects)).transpose()?;
             let present = match disk.look(&path) {
                 Found::Unfit(reason) => Err(reason),
+                // Where the file system ignores case, this is another name of a file that goes.
+                found @ Found::File(_)
+                    if wanted.is_some() && deleted.get(&folded(&path)) == Some(&found) =>
+                {
+                    Ok(None)
+                }
                 Found::File(stamp) => match (disk.read(&path, &stamp), &wanted) {
                     (Ok(now), Some(w)) if Some(&now) == bytes.as_ref() && w.suits(stamp) => {
                         continue;

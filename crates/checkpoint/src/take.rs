@@ -159,7 +159,9 @@ fn is_usual(permissions: u32) -> bool {
 fn digest(checkpoint: &Checkpoint, capture: &Capture, details: &Details) -> String {
     let Checkpoint { tree, base_commit, branch, skipped, .. } = checkpoint;
     let unusual: Vec<_> = details.permissions.iter().filter(|(_, bits)| !is_usual(*bits)).collect();
-    let held = (tree, &capture.staged, base_commit, branch, skipped, &details.root, unusual);
+    let outside = details.whole.iter().filter(|path| !path.starts_with(&details.root));
+    let scope: Vec<_> = outside.chain([&details.root]).collect();
+    let held = (tree, &capture.staged, base_commit, branch, skipped, scope, unusual);
     sha256_hex(&json(&held))
 }
 

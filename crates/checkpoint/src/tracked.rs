@@ -4,13 +4,13 @@
 //! finding them reads no file. It still takes several times as long as `git status`, so the
 //! answer for each index entry is remembered. This runs beside `git status`, and takes less time.
 
-use std::collections::HashSet;
 use std::fmt::Write;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use interlinked_project::files;
 use interlinked_project::git::{Index, IndexEntry};
 
+use crate::filters::Filter;
 use crate::git::{self, fields, text};
 use crate::worktree::Worktree;
 use crate::{Error, TreePath};
@@ -28,7 +28,7 @@ pub struct Tracked {
 /// An index entry that we have not seen before.
 struct Stranger {
     fingerprint: u64,
-    path: Vec<u8>,
+    path: TreePath,
     id: String,
     size: u32,
 }
@@ -66,7 +66,7 @@ impl Tracked {
 
         if !strangers.is_empty() {
             for (stranger, is_converted) in strangers.iter().zip(converted(worktree, &strangers)?) {
-                tracked.doubtful.extend(is_converted.then(|| TreePath::from_git(&stranger.path)));
+                tracked.doubtful.extend(is_converted.then(|| stranger.path.clone()));
                 seen.push(stranger.fingerprint | u64::from(is_converted));
             }
             seen.sort_unstable();
@@ -83,7 +83,7 @@ impl Stranger {
             let _ = write!(hex, "{byte:02x}");
             hex
         });
-        Self { fingerprint, path: entry.path.clone(), id, size: entry.size }
+        Self { fingerprint, path: TreePath::from_git(&entry.path), id, size: entry.size }
     }
 }
 
@@ -95,21 +95,14 @@ fn fingerprint(entry: &IndexEntry) -> u64 {
 }
 
 fn converted(worktree: &Worktree, strangers: &[Stranger]) -> Result<Vec<bool>, Error> {
-    let paths: Vec<u8> =
-        strangers.iter().flat_map(|s| s.path.iter().chain(&[0])).copied().collect();
-    let command = worktree.git(["check-attr", "-z", "--stdin", "filter", "working-tree-encoding"]);
-    let attributes = git::run(command, &paths)?.stdout;
-    let attributes: Vec<_> = attributes.split(|byte| *byte == 0).collect();
-    let is_set = |[_, _, value]: &&[&[u8]; 3]| !matches!(*value, b"unspecified" | b"unset");
-    let filtered: HashSet<_> =
-        attributes.as_chunks().0.iter().filter(is_set).map(|a| a[0]).collect();
-
+    let filters = worktree.filters(strangers.iter().map(|stranger| &*stranger.path), None)?;
     let ids: String = strangers.iter().flat_map(|stranger| [&stranger.id, "\n"]).collect();
     let command = worktree.git(["cat-file", "--buffer", "--batch-check=%(objectsize)"]);
     let sizes = text(&git::run(command, ids.as_bytes())?.stdout);
     let mut sizes = sizes.lines().map(|size| size.parse().ok().map(|size: u64| size as u32));
     let is_converted = |stranger: &Stranger| {
-        sizes.next().flatten() != Some(stranger.size) || filtered.contains(&stranger.path[..])
+        let is_resized = sizes.next().flatten() != Some(stranger.size);
+        filters.get(&stranger.path).map_or(is_resized, |filter| *filter == Filter::Lossy)
     };
     Ok(strangers.iter().map(is_converted).collect())
 }

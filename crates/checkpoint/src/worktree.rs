@@ -17,6 +17,8 @@ pub struct Worktree<'a> {
     /// The project's root.
     pub root: TreePath,
     pub limits: Limits,
+    /// Whether git-crypt or transcrypt is set up.
+    pub has_keys: bool,
     /// Where configuration has moved our own files to.
     moved_folders: Vec<TreePath>,
     common_dir: PathBuf,
@@ -33,13 +35,15 @@ impl<'a> Worktree<'a> {
         let config = Config::load(project);
         let folders = [&project.config_dir, &config.data_dir].into_iter();
         let folders = folders.filter(|folder| !project.root.starts_with(folder));
+        let common_dir = repository.common_dir();
         Ok(Self {
             project,
             repository,
             root: inside(&project.root).ok_or_else(no_repository)?,
             limits: Limits::of(&config),
             moved_folders: folders.filter_map(|folder| inside(folder)).collect(),
-            common_dir: repository.common_dir(),
+            has_keys: ["git-crypt", "crypt"].iter().any(|name| common_dir.join(name).exists()),
+            common_dir,
         })
     }
 

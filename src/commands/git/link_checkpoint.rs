@@ -77,9 +77,12 @@ fn amend(repository: &Repository, commit: &Commit, trailers: &[String]) -> anyho
         return Err(anyhow!("only HEAD can be amended, and {} is not HEAD", commit.sha))
             .hint("leave out --apply, and add the trailers during `git rebase --interactive`");
     }
-    let flags = "commit --amend --only --no-edit --allow-empty --cleanup=whitespace".split(' ');
+    // A line of the message that starts with `#` is no comment, and the trailers go after it.
+    let flags = "-c core.commentChar=\x01 commit --amend --only --no-edit --allow-empty \
+        --cleanup=whitespace";
     let trailers = trailers.iter().flat_map(|trailer| ["--trailer", trailer]);
-    let amended = repository.run(flags.chain(trailers)).context("cannot amend the commit");
+    let amended =
+        repository.run(flags.split(' ').chain(trailers)).context("cannot amend the commit");
     amended.map(drop).hint("finish any merge first, and check that `git commit` works here")
 }
 
