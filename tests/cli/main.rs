@@ -1,5 +1,7 @@
 //! Drives both programs from outside. The suites link as one binary, to keep builds short.
 
+mod authorship;
+mod authorship_support;
 mod checkpoint;
 mod checkpoint_git;
 mod checkpoint_ledger;
@@ -19,6 +21,7 @@ mod real_clients;
 mod rewind;
 mod rewind_random;
 mod rules;
+mod snapshots;
 mod status;
 mod support;
 mod trust;

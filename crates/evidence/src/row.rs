@@ -77,6 +77,7 @@ impl Row {
         self.put("guard_rule_id", decision.rule.as_deref());
         self.put("guard_reason", Some(decision.message.as_str()).filter(|text| !text.is_empty()));
         self.put("guard_code", decision.code.as_deref());
+        self.put("checkpoint_id", decision.checkpoint.as_deref());
         self
     }
 

@@ -71,6 +71,12 @@ impl Judgement {
                 printable(other.risk.trim_end_matches('.'))
             );
         }
-        Decision { verdict: first.verdict, rule: Some(first.rule.clone()), message, code }
+        Decision {
+            verdict: first.verdict,
+            rule: Some(first.rule.clone()),
+            message,
+            code,
+            ..Decision::PASS
+        }
     }
 }

@@ -1,18 +1,21 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
+use interlinked_authorship::{Record, Session};
 use interlinked_clients::{Client, Reply, decode, encode};
 use interlinked_config::Config;
 use interlinked_guard::{grants, judge};
-use interlinked_model::{Action, Decision, Event, EventKind, MAX_PAYLOAD, Verdict};
+use interlinked_model::{Action, Decision, Event, EventKind, MAX_PAYLOAD};
 use interlinked_project::{Environment, Project, stand_down};
 use jiff::Timestamp;
 
 use crate::SELF_TEST;
 use crate::arguments::Arguments;
 use crate::boundary::Stage;
+use crate::decide::Gate;
 use crate::record::record;
-use crate::worktree;
+use crate::{snapshot, worktree};
 
 pub fn answer(arguments: &Arguments, stage: &Stage) {
     let hook_dir = std::env::current_dir().unwrap_or_default();
@@ -29,34 +32,48 @@ pub fn answer(arguments: &Arguments, stage: &Stage) {
         return stage.set(reply(arguments, &project, &event, &Decision::PASS));
     }
     let config = Config::load(&project);
-    let is_real = project.env.get(SELF_TEST).is_none();
-    let decision =
-        event.kind.gates().then(|| decide(&project, &config, &event, is_real.then_some(now)));
-    stage.set(reply(arguments, &project, &event, decision.as_ref().unwrap_or(&Decision::PASS)));
-
-    if is_real && project.is_set_up() {
-        record(&project, &config.data_dir, &event, decision.as_ref());
+    let set_reply = |decision: &Decision| stage.set(reply(arguments, &project, &event, decision));
+    // A self-test leaves nothing behind, and spends no grant.
+    if project.env.get(SELF_TEST).is_some() {
+        let judgement = event.kind.gates().then(|| judge(&project, &config.guard, &event));
+        return set_reply(&judgement.unwrap_or_default().decision(None));
     }
-    if event.kind == EventKind::SessionStart {
+
+    let is_set_up = project.is_set_up();
+    let authorship = Record::of(&project).filter(|_| is_set_up);
+    let session = authorship.as_ref().and_then(|record| Session::new(record, &event));
+    let (client, session) = (arguments.client, session.as_ref());
+    let gate = Gate { client, project: &project, event: &event, session, now };
+    let judged = event.kind.gates().then(|| gate.decide(&config.guard, stage));
+    let decision = judged.as_ref().map(|(_, decision)| decision);
+    set_reply(decision.unwrap_or(&Decision::PASS));
+
+    if is_set_up {
+        record(&project, &config.data_dir, &event, decision);
+        match &judged {
+            Some((judgement, decision)) => gate.begin(judgement, decision),
+            None => follow(&project, &event, session),
+        }
+    }
+    if matches!(event.kind, EventKind::SessionStart | EventKind::Stop) {
         grants::sweep(&project, now);
+        if let Some(authorship) = &authorship {
+            authorship.expire(SystemTime::now());
+            let _ = interlinked_checkpoint::expire(&project, now);
+        }
     }
 }
 
-/// `now` is `None` for a self-test, which neither spends a grant nor offers one.
-fn decide(project: &Project, config: &Config, event: &Event, now: Option<Timestamp>) -> Decision {
-    let judgement = judge(project, &config.guard, event);
-    // At a permission request the person is being asked already, and a grant has been spent.
-    let may_grant = judgement.verdict() == Verdict::Ask && event.kind == EventKind::BeforeTool;
-    let (Some(now), Some(objection)) = (now.filter(|_| may_grant), judgement.objections.first())
-    else {
-        return judgement.decision(None);
+/// Keeps up with an event that has no call to judge.
+fn follow(project: &Project, event: &Event, session: Option<&Session>) {
+    use EventKind::*;
+    // A change that cannot be confirmed counts as someone else's.
+    let _ = match event.kind {
+        AfterTool | ToolFailed => session.map(Session::end),
+        Prompt | Stop | SubagentStop | Interrupt | SessionEnd => session.map(Session::rest),
+        _ => None,
     };
-    match grants::spend(project, event, now) {
-        Some(code) => {
-            Decision { rule: Some(objection.rule.clone()), code: Some(code), ..Decision::PASS }
-        }
-        None => judgement.decision(grants::offer(project, event, objection, now).ok()),
-    }
+    snapshot::around_turn(project, event);
 }
 
 fn reply(arguments: &Arguments, project: &Project, event: &Event, decision: &Decision) -> Reply {

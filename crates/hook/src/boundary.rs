@@ -18,6 +18,7 @@ use crate::arguments::Arguments;
 const DEADLINE_SECONDS: u32 = 20;
 
 static STAGED: OnceLock<Reply> = OnceLock::new();
+static FALLBACK: OnceLock<Reply> = OnceLock::new();
 /// What to say at the deadline if nothing is staged, and whether the wrapper is listening.
 static WHEN_LATE: OnceLock<(Reply, bool)> = OnceLock::new();
 
@@ -28,6 +29,15 @@ impl Stage {
     pub fn set(&self, reply: Reply) {
         let _ = STAGED.set(reply);
     }
+
+    /// A reply that stands only if the work never gets to stage one.
+    pub fn fall_back_on(&self, reply: Reply) {
+        let _ = FALLBACK.set(reply);
+    }
+}
+
+fn staged() -> Option<&'static Reply> {
+    STAGED.get().or(FALLBACK.get())
 }
 
 /// Runs `work` to its end or to the deadline, and delivers the reply that it staged. Without
@@ -43,7 +53,8 @@ fn contain_within(seconds: u32, arguments: &Arguments, work: fn(&Arguments, &Sta
     set_alarm(seconds);
     let _ = panic::catch_unwind(|| work(arguments, &Stage(())));
     set_alarm(0);
-    deliver(STAGED.get_or_init(|| failure(arguments, "crashed")), arguments.wrapped).into()
+    let reply = staged().unwrap_or_else(|| STAGED.get_or_init(|| failure(arguments, "crashed")));
+    deliver(reply, arguments.wrapped).into()
 }
 
 /// Writes the reply, and returns the exit status. It neither allocates nor locks.
@@ -71,7 +82,7 @@ fn write_all(to: BorrowedFd, mut bytes: &[u8]) -> bool {
 fn set_alarm(seconds: u32) {
     extern "C" fn on_alarm(_: libc::c_int) {
         let Some((late, wrapped)) = WHEN_LATE.get() else { return };
-        let status = deliver(STAGED.get().unwrap_or(late), *wrapped);
+        let status = deliver(staged().unwrap_or(late), *wrapped);
         // SAFETY: `_exit` is async-signal-safe, and runs nothing of the interrupted work.
         unsafe { libc::_exit(status.into()) }
     }
@@ -119,6 +130,9 @@ mod tests {
             ("Stop hang", 1, "its hook ran out of time"),
             ("PreToolUse stage panic", 0, "the whole answer"),
             ("PreToolUse stage hang", 0, "the whole answer"),
+            ("PreToolUse fallback panic", 0, "the early answer"),
+            ("PreToolUse fallback hang", 0, "the early answer"),
+            ("PreToolUse fallback stage hang", 0, "the whole answer"),
         ];
         std::thread::scope(|scope| {
             for (case, status, says) in cases {
@@ -143,6 +157,9 @@ mod tests {
         let status =
             contain_within(1, &Arguments { client: &CODEX, event, wrapped: false }, |_, stage| {
                 let case = std::env::var(CASE).unwrap();
+                if case.contains("fallback") {
+                    stage.fall_back_on(Reply::stdout("the early answer"));
+                }
                 if case.contains("stage") {
                     stage.set(Reply::stdout("the whole answer"));
                 }

@@ -1,9 +1,11 @@
-//! Answers one hook invocation: decode, judge, record, encode. Holds no rules of its own.
+//! Answers one hook invocation: decode, judge, snapshot, record, encode. Holds no rules of its own.
 
 mod answer;
 mod arguments;
 mod boundary;
+mod decide;
 mod record;
+mod snapshot;
 mod worktree;
 
 use std::process::ExitCode;

@@ -67,9 +67,16 @@ pub struct Decision {
     pub message: String,
     /// The code that `interlinked allow` takes: offered by an ask, or spent by a pass.
     pub code: Option<String>,
+    /// The id of the checkpoint that was taken before the call.
+    pub checkpoint: Option<String>,
 }
 
 impl Decision {
-    pub const PASS: Self =
-        Self { verdict: Verdict::Pass, rule: None, message: String::new(), code: None };
+    pub const PASS: Self = Self {
+        verdict: Verdict::Pass,
+        rule: None,
+        message: String::new(),
+        code: None,
+        checkpoint: None,
+    };
 }

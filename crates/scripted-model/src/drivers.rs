@@ -24,7 +24,16 @@ pub struct Driver {
 pub enum Step {
     Shell(String),
     Read(PathBuf),
-    Write { path: PathBuf, content: String },
+    Write {
+        path: PathBuf,
+        content: String,
+    },
+    /// Replaces one whole line.
+    Edit {
+        path: PathBuf,
+        old: String,
+        new: String,
+    },
     Delete(PathBuf),
 }
 
@@ -89,6 +98,10 @@ fn claude_call(step: &Step) -> (&'static str, Value) {
         Step::Write { path, content } => {
             ("Write", json!({ "file_path": path.to_string_lossy(), "content": content }))
         }
+        Step::Edit { path, old, new } => {
+            let path = path.to_string_lossy();
+            ("Edit", json!({ "file_path": path, "old_string": old, "new_string": new }))
+        }
         Step::Delete(path) => claude_call(&Step::on_file("rm", path)),
     }
 }
@@ -101,6 +114,9 @@ fn codex_call(step: &Step) -> (&'static str, Value) {
         Step::Write { path, content } => {
             let lines: String = content.lines().flat_map(|line| ["+", line, "\n"]).collect();
             patch(format!("*** Add File: {}\n{lines}", path.display()))
+        }
+        Step::Edit { path, old, new } => {
+            patch(format!("*** Update File: {}\n@@\n-{old}\n+{new}\n", path.display()))
         }
         Step::Delete(path) => patch(format!("*** Delete File: {}\n", path.display())),
     }

@@ -17,6 +17,7 @@ fn text(row: &Row) -> String {
 #[test]
 fn a_call_and_its_verdict_have_these_fields() {
     let ask = Decision {
+        checkpoint: None,
         verdict: Verdict::Ask,
         rule: Some("git.discard".into()),
         message: "It would discard a.ts.".into(),

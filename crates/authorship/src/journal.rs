@@ -1,0 +1,69 @@
+//! Each session's confirmed changes, a line for each call.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader};
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+
+use interlinked_checkpoint::TreePath;
+use serde::{Deserialize, Serialize};
+
+use crate::record::{self, Record, Shelf};
+use crate::state::State;
+use crate::undo::Error;
+
+#[derive(Serialize, Deserialize)]
+pub struct Entry {
+    pub session: String,
+    pub changes: Vec<Change>,
+    /// Folders that the call may have changed, and that were too large to note.
+    pub skipped: Vec<TreePath>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Change {
+    pub name: TreePath,
+    pub before: State,
+    pub after: State,
+    /// A file that vanished in the same call, and became this one.
+    pub moved_from: Option<TreePath>,
+    /// Whether the change was this call's alone.
+    pub is_sure: bool,
+}
+
+impl Record<'_> {
+    /// Only under the lock.
+    pub(crate) fn append(&self, entry: &Entry) {
+        let _ = record::open(&self.journal(&entry.session)).and_then(|file| {
+            let (end, mut line) = (file.metadata()?.len(), serde_json::to_vec(entry)?);
+            line.push(b'\n');
+            // Half a line, on a full disk, would spoil the next one too.
+            file.write_all_at(&line, end).or_else(|_| file.set_len(end))
+        });
+    }
+
+    /// Oldest first.
+    pub(crate) fn entries(&self, session: &str) -> Result<Vec<Entry>, Error> {
+        let path = self.journal(session);
+        let text = fs::read(&path).map_err(|cause| Error::Read { path: path.clone(), cause })?;
+        let entries = serde_json::Deserializer::from_slice(&text).into_iter();
+        entries.collect::<Result<_, _>>().map_err(|cause| Error::Read { path, cause: cause.into() })
+    }
+
+    /// The sessions that have changed something, sorted.
+    pub(crate) fn sessions(&self) -> Vec<String> {
+        let session = |journal: io::Result<fs::DirEntry>| {
+            let line =
+                BufReader::new(File::open(journal.ok()?.path()).ok()?).lines().next()?.ok()?;
+            serde_json::from_str(&line).ok().map(|entry: Entry| entry.session)
+        };
+        let journals = fs::read_dir(self.shelf(Shelf::Journals)).into_iter().flatten();
+        let mut sessions: Vec<_> = journals.filter_map(session).collect();
+        sessions.sort();
+        sessions
+    }
+
+    pub(crate) fn journal(&self, session: &str) -> PathBuf {
+        self.slot(Shelf::Journals, &[session.as_bytes()])
+    }
+}

@@ -1,0 +1,100 @@
+//! The calls that have begun and not ended, of all sessions. Their file is also the record's lock.
+//!
+//! A note that is still here proves little: Codex reports no end for a failed patch or for
+//! `apply_patch` through the shell, and no client does for a call that was refused. So without an
+//! end, a file counts as changed by the call only if it holds what the call said that it would.
+
+use std::fs::File;
+use std::io::{self, Read};
+
+use interlinked_model::{Event, EventKind};
+use jiff::SignedDuration;
+
+use crate::confirm::{Ending, confirm};
+use crate::note::Note;
+use crate::record::{self, Record};
+
+const MAX_OPEN: usize = 16;
+/// How long the notes of a session that crashed cast doubt on other sessions' changes.
+const LIFETIME: SignedDuration = SignedDuration::from_hours(12);
+const FILE: &str = "open.json";
+
+/// Holds the lock until it is dropped.
+pub struct OpenCalls<'a> {
+    record: &'a Record<'a>,
+    file: File,
+    notes: Vec<Note>,
+    is_changed: bool,
+}
+
+impl Record<'_> {
+    /// Runs `work` under the lock, and saves what it did to the notes.
+    pub(crate) fn locked<T>(&self, work: impl FnOnce(&mut OpenCalls) -> T) -> io::Result<T> {
+        let mut file = record::open(&self.dir.join(FILE))?;
+        file.lock()?;
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)?;
+        let notes = serde_json::from_slice(&bytes).unwrap_or_default();
+        let mut calls = OpenCalls { record: self, file, notes, is_changed: false };
+        let result = work(&mut calls);
+        if calls.is_changed {
+            record::save(&calls.file, &calls.notes)?;
+        }
+        Ok(result)
+    }
+
+    /// Whether any call has been noted. Until then there is nothing to lock or look up.
+    pub(crate) fn has_begun(&self) -> bool {
+        self.dir.join(FILE).exists()
+    }
+}
+
+impl OpenCalls<'_> {
+    pub fn begin(&mut self, note: Note) {
+        let is_stale = |open: &Note| note.at.duration_since(open.at) > LIFETIME;
+        self.abandon(|open| {
+            is_stale(open) || open.session == note.session && open.call == note.call
+        });
+        self.settle(|open| note.roots.iter().any(|root| open.overlaps(root)));
+        if self.notes.len() >= MAX_OPEN {
+            // The session with the most notes is the one whose calls do not end.
+            let count = |of: &&Note| self.notes.iter().filter(|n| n.session == of.session).count();
+            let oldest = self.notes.iter().rev().max_by_key(count);
+            let key = oldest.map(|note| (note.session.clone(), note.call.clone()));
+            let (session, call) = key.unwrap_or_default();
+            self.abandon(|open| open.session == session && open.call == call);
+        }
+        self.notes.push(note);
+        self.is_changed = true;
+    }
+
+    pub fn end(&mut self, event: &Event) {
+        let failed = event.kind == EventKind::ToolFailed;
+        self.close(if failed { Ending::Failed } else { Ending::Ran }, |note| note.is_of(event));
+    }
+
+    /// Closes the calls whose end will never be reported.
+    pub fn abandon(&mut self, is_over: impl Fn(&Note) -> bool) {
+        self.close(Ending::Unreported, is_over);
+    }
+
+    /// Confirms what has visibly happened so far in the chosen calls, and leaves them open.
+    pub fn settle(&mut self, is_chosen: impl Fn(&Note) -> bool) {
+        for at in 0..self.notes.len() {
+            if is_chosen(&self.notes[at]) {
+                let mut note = self.notes.remove(at);
+                self.is_changed |=
+                    confirm(self.record, &mut note, Ending::Unreported, &mut self.notes);
+                self.notes.insert(at, note);
+            }
+        }
+    }
+
+    fn close(&mut self, ending: Ending, is_chosen: impl Fn(&Note) -> bool) {
+        while let Some(at) = self.notes.iter().position(&is_chosen) {
+            let mut note = self.notes.remove(at);
+            confirm(self.record, &mut note, ending, &mut self.notes);
+            self.is_changed = true;
+        }
+    }
+}
