@@ -112,14 +112,14 @@ fn perform(world: &World, call: &Value) -> Result<Value, String> {
     Ok(json!({}))
 }
 
-/// Every file, folder and symlink of the project, with its mode and content, but for git's and ours.
+/// Every file, folder and symlink of the project, with its mode and content, but for those of tools.
 pub fn tree(world: &World) -> Vec<String> {
     let (mut listed, mut pending) = (Vec::new(), vec![world.project.clone()]);
     while let Some(path) = pending.pop() {
         let metadata = path.symlink_metadata().unwrap();
         let content = if metadata.is_dir() {
             let is_ours = |path: &PathBuf| {
-                [".git", ".interlinked", ".claude"].iter().any(|it| path.ends_with(it))
+                [".git", ".interlinked", ".claude", ".codex"].iter().any(|it| path.ends_with(it))
             };
             let children = fs::read_dir(&path).unwrap().map(|child| child.unwrap().path());
             pending.extend(children.filter(|child| !is_ours(child)));

@@ -21,6 +21,7 @@ mod real_clients;
 mod rewind;
 mod rewind_random;
 mod rules;
+mod session_undo;
 mod snapshots;
 mod status;
 mod support;

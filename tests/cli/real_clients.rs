@@ -179,6 +179,8 @@ for_each_client!(
     an_untracked_draft_is_not_deleted,
 );
 
+mod undo;
+
 /// Codex has no tool of its own for reading.
 #[test]
 #[ignore = "needs the real client"]

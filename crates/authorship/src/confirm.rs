@@ -56,8 +56,21 @@ pub fn confirm(record: &Record, note: &mut Note, ending: Ending, others: &mut [N
             file.is_contested |= is_rival;
         }
     }
-    record.append(&Entry { session, changes, skipped });
+    record.append(&Entry { session, changes, skipped, ..Entry::default() });
     true
+}
+
+/// Closes a note whose call will never report an end. An undo names what stays unexplained.
+pub fn give_up(record: &Record, mut note: Note, others: &mut [Note]) {
+    if note.is_asked {
+        return;
+    }
+    confirm(record, &mut note, Ending::Unreported, others);
+    let is_changed = |file: &Noted| look(&record.path(&file.name)).state != file.before;
+    let unconfirmed: Vec<_> = note.files.into_iter().filter(is_changed).map(|it| it.name).collect();
+    if !unconfirmed.is_empty() {
+        record.append(&Entry { session: note.session, unconfirmed, ..Entry::default() });
+    }
 }
 
 /// Adds the files that have appeared below the roots, and returns the folders that are too large.

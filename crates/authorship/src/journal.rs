@@ -12,15 +12,19 @@ use crate::record::{self, Record, Shelf};
 use crate::state::State;
 use crate::undo::Error;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Entry {
     pub session: String,
     pub changes: Vec<Change>,
     /// Folders that the call may have changed, and that were too large to note.
     pub skipped: Vec<TreePath>,
+    /// Files that changed during a call whose end was never reported, and not as it said.
+    pub unconfirmed: Vec<TreePath>,
+    /// In the entry of a rewind of the session: the files that it changed, as they were before.
+    pub rewound: Vec<(TreePath, State)>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Change {
     pub name: TreePath,
     pub before: State,

@@ -14,7 +14,6 @@ mod forecast;
 mod heritage;
 mod journal;
 mod lineage;
-mod merge;
 mod note;
 mod open;
 mod reads;

@@ -10,7 +10,7 @@ use std::io::{self, Read};
 use interlinked_model::{Event, EventKind};
 use jiff::SignedDuration;
 
-use crate::confirm::{Ending, confirm};
+use crate::confirm::{Ending, confirm, give_up};
 use crate::note::Note;
 use crate::record::{self, Record};
 
@@ -69,13 +69,17 @@ impl OpenCalls<'_> {
     }
 
     pub fn end(&mut self, event: &Event) {
-        let failed = event.kind == EventKind::ToolFailed;
-        self.close(if failed { Ending::Failed } else { Ending::Ran }, |note| note.is_of(event));
+        let ending = if event.kind == EventKind::ToolFailed { Ending::Failed } else { Ending::Ran };
+        if let Some(mut note) = self.remove(|note| note.is_of(event)) {
+            confirm(self.record, &mut note, ending, &mut self.notes);
+        }
     }
 
     /// Closes the calls whose end will never be reported.
     pub fn abandon(&mut self, is_over: impl Fn(&Note) -> bool) {
-        self.close(Ending::Unreported, is_over);
+        while let Some(note) = self.remove(&is_over) {
+            give_up(self.record, note, &mut self.notes);
+        }
     }
 
     /// Confirms what has visibly happened so far in the chosen calls, and leaves them open.
@@ -90,11 +94,9 @@ impl OpenCalls<'_> {
         }
     }
 
-    fn close(&mut self, ending: Ending, is_chosen: impl Fn(&Note) -> bool) {
-        while let Some(at) = self.notes.iter().position(&is_chosen) {
-            let mut note = self.notes.remove(at);
-            confirm(self.record, &mut note, ending, &mut self.notes);
-            self.is_changed = true;
-        }
+    fn remove(&mut self, is_chosen: impl Fn(&Note) -> bool) -> Option<Note> {
+        let at = self.notes.iter().position(is_chosen)?;
+        self.is_changed = true;
+        Some(self.notes.remove(at))
     }
 }

@@ -55,7 +55,7 @@ impl<'a> Record<'a> {
         path.strip_prefix(self.top).ok().map(TreePath::from)
     }
 
-    pub(crate) fn path(&self, name: &TreePath) -> PathBuf {
+    pub fn path(&self, name: &TreePath) -> PathBuf {
         self.top.join(name)
     }
 

@@ -45,6 +45,19 @@ impl<'a> Plan<'a> {
         self.set(file, Some(Wanted { content: Content::Bytes(bytes), mode, permissions: None }))
     }
 
+    pub fn write_with_permissions(
+        &mut self,
+        file: &Path,
+        bytes: Vec<u8>,
+        bits: u32,
+    ) -> Result<(), Error> {
+        let mode = if bits & 0o100 != 0 { git::EXECUTABLE } else { git::FILE };
+        self.set(
+            file,
+            Some(Wanted { content: Content::Bytes(bytes), mode, permissions: Some(bits) }),
+        )
+    }
+
     pub fn symlink(&mut self, file: &Path, target: Vec<u8>) -> Result<(), Error> {
         let content = Content::Bytes(target);
         self.set(file, Some(Wanted { content, mode: git::SYMLINK, permissions: None }))

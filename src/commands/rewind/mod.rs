@@ -1,4 +1,5 @@
 pub mod perform;
+mod session;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -23,6 +24,9 @@ pub struct Args {
     /// Only these files and folders
     #[arg(last = true)]
     paths: Vec<PathBuf>,
+    /// Take back only this session's changes, and keep everyone else's; the start of its id will do
+    #[arg(long, value_name = "ID", conflicts_with_all = ["id", "paths", "list"])]
+    session: Option<String>,
     #[command(flatten)]
     consent: Consent,
     /// List the checkpoints instead
@@ -35,6 +39,9 @@ impl Args {
         let store = Store::open(project).advise()?;
         if self.list {
             return list::Args::default().run(&store, ui).map(|()| ExitCode::SUCCESS);
+        }
+        if let Some(session) = &self.session {
+            return session::run(project, &store, ui, session, self.consent);
         }
         let paths = self.paths.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
         let (checkpoint, preview) = self.target(&store, &paths)?;

@@ -9,6 +9,7 @@ use interlinked_model::text::printable;
 use interlinked_project::Project;
 use serde::Serialize;
 
+use super::session::Remainder;
 use crate::commands::checkpoint::view::{self, Recovery, count};
 use crate::commands::checkpoint::{Advise, agent_name};
 use crate::ui::{Hint, Ui};
@@ -32,6 +33,8 @@ pub struct Goal {
     /// The checkpoint's.
     pub id: Option<String>,
     pub recover: Vec<Recovery>,
+    #[serde(flatten)]
+    pub session: Option<Remainder>,
 }
 
 #[derive(Serialize)]
@@ -74,7 +77,7 @@ pub fn perform(
 impl Goal {
     pub fn checkpoint(checkpoint: &Checkpoint) -> Self {
         let (id, recover) = (&checkpoint.id, Recovery::all(checkpoint));
-        Self { phrase: format!("to {id}"), id: Some(id.clone()), recover }
+        Self { phrase: format!("to {id}"), id: Some(id.clone()), recover, session: None }
     }
 }
 
@@ -131,6 +134,7 @@ impl fmt::Display for Report {
         let failed = self.failed.iter().map(|one| [one.path.to_string(), one.error.clone()]);
         view::write_section(f, "Failed", failed)?;
         view::write_recoveries(f, &self.goal.recover)?;
+        self.goal.session.iter().try_for_each(|session| session.fmt(f))?;
         self.safety_checkpoint
             .iter()
             .try_for_each(|id| writeln!(f, "To undo: interlinked rewind {id}"))

@@ -1,17 +1,21 @@
 //! Works out the files as they would be without one session, by playing its journal backwards.
 
+mod merge;
 mod steps;
+mod tree;
 
 use std::collections::BTreeMap;
-use std::io;
 use std::path::PathBuf;
+use std::{fmt, io};
 
 use interlinked_checkpoint::TreePath;
 use serde::Serialize;
 
-use self::steps::{Step, steps};
+use self::steps::steps;
+use self::tree::Tree;
+use crate::journal::Entry;
 use crate::record::Record;
-use crate::state::{Digest, Kind, State, Version, look};
+use crate::state::{Kind, State, look};
 
 #[derive(Debug, Default)]
 pub struct Undo {
@@ -24,6 +28,8 @@ pub struct Undo {
     pub conflicts: Vec<TreePath>,
     /// Files and folders in which some of the session's changes stay.
     pub left: BTreeMap<TreePath, Reason>,
+    /// How the files in `writes` were found.
+    found: Vec<(TreePath, State)>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -35,14 +41,23 @@ pub struct Content {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
-    /// The file is secret or large, or its copy has expired.
     NotKept,
-    /// Someone else changed the file during the same call.
     Overlap,
-    /// The folder had too many files to note.
+    Unconfirmed,
     TooLarge,
-    /// Someone has moved or deleted the file since.
     Gone,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::NotKept => "no copy of it is kept: it is secret or large, or the copy expired",
+            Self::Overlap => "someone else changed it during the same call",
+            Self::Unconfirmed => "it changed during a call that never reported its end",
+            Self::TooLarge => "too many files to follow",
+            Self::Gone => "it has been moved or deleted since",
+        })
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -72,11 +87,36 @@ impl Record<'_> {
             read.map_err(|cause| Error::Read { path: self.dir.clone(), cause })??;
 
         let mut undo = Undo { session, ..Undo::default() };
-        let steps = steps(entries, &mut undo.left);
-        let mut tree =
-            Tree { record: self, undo, files: BTreeMap::new(), contents: BTreeMap::new() };
+        let steps = steps(self.outstanding(entries), &mut undo.left);
+        let mut tree = Tree::new(self, undo);
         steps.iter().rev().try_for_each(|step| tree.take_back(step))?;
         Ok(tree.finish())
+    }
+
+    /// Records that `undo` was carried out, if it was, so that the next one starts from here.
+    pub fn conclude(&self, undo: Undo) -> io::Result<()> {
+        let is_changed = |(name, found): &(TreePath, State)| look(&self.path(name)).state != *found;
+        if undo.found.is_empty() || !undo.found.iter().all(is_changed) {
+            return Ok(());
+        }
+        let entry = Entry { session: undo.session, rewound: undo.found, ..Entry::default() };
+        self.locked(|_| self.append(&entry))
+    }
+
+    /// The entries since the last rewind that has not itself been rewound.
+    fn outstanding(&self, mut entries: Vec<Entry>) -> Vec<Entry> {
+        let stands = |&at: &usize| {
+            let is_back = |(name, found): &(TreePath, State)| {
+                let mut later = entries[at..].iter().flat_map(|entry| &entry.changes);
+                match later.find(|change| change.name == *name) {
+                    Some(next) => next.before == *found,
+                    None => look(&self.path(name)).state == *found,
+                }
+            };
+            !entries[at].rewound.is_empty() && !entries[at].rewound.iter().any(is_back)
+        };
+        let start = (0..entries.len()).rfind(stands).unwrap_or(0);
+        entries.split_off(start)
     }
 
     fn session_named(&self, prefix: &str) -> Result<String, Error> {
@@ -90,147 +130,4 @@ impl Record<'_> {
             _ => Err(Error::Ambiguous { prefix: prefix.into(), sessions }),
         }
     }
-}
-
-/// The session's files, on their way back.
-struct Tree<'a> {
-    record: &'a Record<'a>,
-    undo: Undo,
-    files: BTreeMap<TreePath, File>,
-    /// Those that are on the disk now, and the results of merges.
-    contents: BTreeMap<Digest, Vec<u8>>,
-}
-
-struct File {
-    on_disk: State,
-    wanted: State,
-}
-
-/// Why a step cannot be taken back.
-enum Obstacle {
-    Conflict,
-    Left(Reason),
-    Failed(io::Error),
-}
-
-impl Tree<'_> {
-    fn take_back(&mut self, step: &Step) -> Result<(), Error> {
-        let (name, result) = match step {
-            Step::Change { name, before, after } => (name, self.revert(name, before, after)),
-            Step::Move { from, to, replaced } => (to, self.move_back(from, to, replaced)),
-        };
-        let path = name.clone();
-        match result {
-            Ok(()) => {}
-            Err(Obstacle::Conflict) => self.undo.conflicts.push(path),
-            Err(Obstacle::Left(reason)) => _ = self.undo.left.insert(path, reason),
-            Err(Obstacle::Failed(cause)) => return Err(Error::Merge { path, cause }),
-        }
-        Ok(())
-    }
-
-    fn revert(&mut self, name: &TreePath, before: &State, after: &State) -> Result<(), Obstacle> {
-        let now = self.state(name).clone();
-        *self.state(name) = match (&now, before, after) {
-            _ if now == *before || before == after => return Ok(()),
-            _ if now == *after => self.available(before)?,
-            // What stayed of a later change is no one else's doing.
-            _ if self.undo.left.get(name) == Some(&Reason::NotKept) => return Ok(()),
-            (Some(now), Some(before), Some(after)) => Some(self.merge(now, after, before)?),
-            (None, ..) => return Err(Obstacle::Left(Reason::Gone)),
-            _ => return Err(Obstacle::Conflict),
-        };
-        Ok(())
-    }
-
-    /// Whatever others have since made of the file goes back with it.
-    fn move_back(
-        &mut self,
-        from: &TreePath,
-        to: &TreePath,
-        replaced: &State,
-    ) -> Result<(), Obstacle> {
-        let (there, now) = (self.state(from).clone(), self.state(to).clone());
-        match (there, &now) {
-            (Some(_), _) if now == *replaced => {
-                // It is back already, which is why later changes to it were not found.
-                self.undo.left.retain(|path, reason| (path, *reason) != (to, Reason::Gone));
-                return Ok(());
-            }
-            (Some(_), _) => return Err(Obstacle::Conflict),
-            (None, None) if replaced.is_none() => return Err(Obstacle::Left(Reason::Gone)),
-            (None, _) => *self.state(from) = self.available(&now)?,
-        }
-        let restored = self.available(replaced);
-        *self.state(to) = restored.as_ref().ok().cloned().flatten();
-        restored.map(drop)
-    }
-
-    fn merge(
-        &mut self,
-        now: &Version,
-        base: &Version,
-        wanted: &Version,
-    ) -> Result<Version, Obstacle> {
-        let kind = choose(&now.kind, &base.kind, &wanted.kind).ok_or(Obstacle::Conflict)?;
-        let has_symlink = [now, base, wanted].iter().any(|version| version.kind == Kind::Symlink);
-        if has_symlink {
-            return Err(Obstacle::Conflict);
-        }
-        let bytes = match choose(&now.digest, &base.digest, &wanted.digest) {
-            Some(digest) => self.content(&digest)?,
-            None => {
-                let [now, base, wanted] = [now, base, wanted].map(|it| self.content(&it.digest));
-                let merged =
-                    self.record.merge(&now?, &base?, &wanted?).map_err(Obstacle::Failed)?;
-                merged.ok_or(Obstacle::Conflict)?
-            }
-        };
-        let digest = Digest::of(&bytes);
-        self.contents.insert(digest.clone(), bytes);
-        Ok(Version { digest, kind })
-    }
-
-    fn state(&mut self, name: &TreePath) -> &mut State {
-        let file = self.files.entry(name.clone()).or_insert_with(|| {
-            let sight = look(&self.record.path(name));
-            self.contents.extend(sight.state.clone().map(|it| it.digest).zip(sight.bytes));
-            File { on_disk: sight.state.clone(), wanted: sight.state }
-        });
-        &mut file.wanted
-    }
-
-    /// `state`, if there is content to write it from.
-    fn available(&mut self, state: &State) -> Result<State, Obstacle> {
-        if let Some(Version { digest, .. }) = state {
-            self.contents.insert(digest.clone(), self.content(digest)?);
-        }
-        Ok(state.clone())
-    }
-
-    fn content(&self, digest: &Digest) -> Result<Vec<u8>, Obstacle> {
-        let bytes = self.contents.get(digest).cloned().or_else(|| self.record.kept(digest));
-        bytes.ok_or(Obstacle::Left(Reason::NotKept))
-    }
-
-    fn finish(self) -> Undo {
-        let Self { mut undo, files, contents, .. } = self;
-        undo.conflicts.sort();
-        undo.conflicts.dedup();
-        if undo.conflicts.is_empty() {
-            let content =
-                |it: Version| Content { kind: it.kind, bytes: contents[&it.digest].clone() };
-            let changed = files.into_iter().filter(|(_, file)| file.wanted != file.on_disk);
-            undo.writes = changed.map(|(name, file)| (name, file.wanted.map(content))).collect();
-        }
-        undo
-    }
-}
-
-/// A three-way merge of a value that has no parts.
-fn choose<T: PartialEq + Clone>(ours: &T, base: &T, theirs: &T) -> Option<T> {
-    if ours == base {
-        return Some(theirs.clone());
-    }
-    (theirs == base || theirs == ours).then(|| ours.clone())
 }

@@ -16,9 +16,10 @@ pub enum Step {
 /// Oldest first. What cannot be made into a step goes into `left`.
 pub fn steps(entries: Vec<Entry>, left: &mut BTreeMap<TreePath, Reason>) -> Vec<Step> {
     let mut steps = Steps::default();
-    for Entry { changes, skipped, .. } in entries {
+    for Entry { changes, skipped, unconfirmed, .. } in entries {
         let (sure, unsure): (Vec<_>, Vec<_>) = changes.into_iter().partition(|it| it.is_sure);
         left.extend(skipped.into_iter().map(|folder| (folder, Reason::TooLarge)));
+        left.extend(unconfirmed.into_iter().map(|file| (file, Reason::Unconfirmed)));
         left.extend(unsure.into_iter().map(|change| (change.name, Reason::Overlap)));
 
         let (moves, others): (Vec<_>, Vec<_>) =
