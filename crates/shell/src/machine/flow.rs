@@ -17,7 +17,7 @@ impl Shell<'_> {
         }
         let (script, error) = syntax::parse(text, self.depth);
         match error {
-            Some(ParseError::TooDeep) => self.give_up(),
+            Some(ParseError::TooLarge) => self.give_up(),
             Some(error) => {
                 let names = programs::destructive_name_in(text);
                 self.emit(Effect::Unparsed { cause: error.to_string(), names });

@@ -70,6 +70,7 @@ impl Parser<'_> {
     }
 
     fn command(&mut self) -> Parsed<Command> {
+        self.grow()?;
         self.skip_blanks();
         const OPENERS: &[&str] =
             &["{", "if", "while", "until", "for", "select", "case", "[[", "function"];

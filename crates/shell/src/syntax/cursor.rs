@@ -15,6 +15,7 @@ pub struct Parser<'a> {
     /// Heredocs whose bodies begin after the next line end.
     pub heredocs: Vec<Heredoc>,
     pub in_substitution: bool,
+    nodes: usize,
 }
 
 /// Whether `byte` ends an unquoted word.
@@ -30,7 +31,7 @@ impl<'a> Parser<'a> {
             is_whole: depth == 0,
             depth,
             heredocs: Vec::new(),
-            in_substitution: false,
+            in_substitution: false, nodes: 0,
         }
     }
 
@@ -104,12 +105,19 @@ impl<'a> Parser<'a> {
 
     pub fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth >= MAX_NESTING {
-            return Err(ParseError::TooDeep);
+            return Err(ParseError::TooLarge);
         }
         self.depth += 1;
         let parsed = inner(self);
         self.depth -= 1;
         parsed
+    }
+
+    /// Counts a word or an expansion. A tree of a million nodes would take long to refuse.
+    pub fn grow(&mut self) -> Parsed<()> {
+        const MAX_NODES: usize = 40_000;
+        self.nodes += 1;
+        if self.nodes > MAX_NODES { Err(ParseError::TooLarge) } else { Ok(()) }
     }
 
     pub fn error(&self, expected: &'static str) -> ParseError {

@@ -30,8 +30,8 @@ pub fn parse(text: &str, depth: usize) -> (Script, Option<ParseError>) {
 pub enum ParseError {
     #[error("expected {expected} at byte {at}")]
     Syntax { expected: &'static str, at: usize },
-    #[error("it nests more than {MAX_NESTING} deep")]
-    TooDeep,
+    #[error("it nests more than {MAX_NESTING} deep, or has too many words")]
+    TooLarge,
 }
 
 pub type Script = Vec<List>;

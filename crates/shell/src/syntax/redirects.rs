@@ -80,7 +80,7 @@ impl Parser<'_> {
             } else {
                 // Bash meets a mistake in a body only when expanding it, and goes on after.
                 let expanded = Parser::new(&text, self.depth.max(1)).quoted_text(&mut word, None);
-                if expanded == Err(ParseError::TooDeep) {
+                if expanded == Err(ParseError::TooLarge) {
                     return expanded;
                 }
             }

@@ -13,6 +13,7 @@ impl Parser<'_> {
     pub fn word(&mut self) -> Parsed<Option<Word>> {
         let mut word = Word::new();
         loop {
+            self.grow()?;
             self.unquoted_text(&mut word, is_delimiter)?;
             let after_wildcard = matches!(word.last(), Some(Part::Bare(text)) if text.ends_with(['?', '*', '+', '@', '!']));
             if self.eat_any(&["<(", ">("]).is_some() {
@@ -108,6 +109,7 @@ impl Parser<'_> {
     }
 
     fn expansion(&mut self, word: &mut Word, quoted: bool) -> Parsed<()> {
+        self.grow()?;
         let part = if self.take(1) == "`" {
             Part::Substitution { script: self.backquoted(quoted)?, quoted }
         } else if let Some(expression) = self.arithmetic()? {
@@ -201,7 +203,7 @@ impl Parser<'_> {
             };
         }
         self.nested(|parser| match super::parse(&text, parser.depth) {
-            (_, Some(ParseError::TooDeep)) => Err(ParseError::TooDeep),
+            (_, Some(ParseError::TooLarge)) => Err(ParseError::TooDeep),
             (script, _) => Ok(script),
         })
     }
