@@ -217,6 +217,19 @@ fn calls_that_never_end_do_not_pile_up() {
 }
 
 #[test]
+fn sessions_at_work_together_each_keep_their_own() {
+    let world = &project();
+    std::thread::scope(|scope| {
+        for who in ["a", "b", "c", "d"] {
+            let write = |step| format!("{who} echo {step} >> {who}.txt\n");
+            let script = (0..8).map(write).collect::<String>();
+            scope.spawn(move || play(world, &script));
+        }
+    });
+    play(world, "a? rm b.txt \n a rm a.txt \n b rm b.txt \n c rm c.txt \n d rm d.txt");
+}
+
+#[test]
 fn the_record_expires() {
     let world = project();
     play(&world, "a Write old.txt text \n a Read notes.txt \n a Stop");

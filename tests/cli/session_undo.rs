@@ -97,6 +97,49 @@ fn a_moved_file_goes_back_with_the_edits_of_others() {
     }
 }
 
+/// Everyone edits lines of their own in one file, while `a` also does what it likes with others.
+#[test]
+fn random_interleavings_come_apart() {
+    for seed in 0..40 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut files = vec!["README.md".to_owned(), "package.json".into(), "legacy/old.ts".into()];
+        let mut script = String::from("a Write first.txt text\n");
+        for step in 0..24 {
+            let (at, new) = (rng.usize(..files.len()), format!("file-{step}"));
+            let (file, who) = (files[at].clone(), rng.usize(..3));
+            let line = 2 * (3 * rng.usize(..3) + who) + 1;
+            script += &match rng.u8(..9) {
+                0 => format!("a echo {step} >> {file}"),
+                1 => format!("a chmod {} {file}", ["600", "755"][step % 2]),
+                2 => {
+                    files[at].clone_from(&new);
+                    format!("a mv {file} {new}")
+                }
+                3 => {
+                    format!("a cp {file} {}", files.iter().find(|it| **it != file).unwrap_or(&new))
+                }
+                4 if files.len() > 1 => format!("a rm {}", files.remove(at)),
+                5 => {
+                    files.push(new.clone());
+                    format!("a Write {new} {step}")
+                }
+                _ => format!("{} sed -i {line}s/$/{step}/ poem.txt", ["a", "b", "you"][who]),
+            };
+            script.push('\n');
+        }
+        check(&script);
+    }
+}
+
+#[test]
+fn build_output_does_not_hold_up_the_rest() {
+    let world = project();
+    play(&world, "a rm -r dist \n a Write new.txt text \n you mkdir dist && date > dist/app.js");
+    let report = world.run("interlinked rewind --session a --force --json", "").json();
+    assert_eq!(report["left"], json!([{ "path": "dist/app.js", "reason": "rebuilt" }]));
+    assert!(!world.path("new.txt").exists());
+}
+
 #[test]
 fn a_conflict_names_the_files_and_changes_nothing() {
     let world = project();

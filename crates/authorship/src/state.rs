@@ -69,7 +69,7 @@ pub struct Budget {
 
 impl Budget {
     pub fn new() -> Self {
-        Self { entries: 2000, bytes: 64 << 20 }
+        Self { entries: 2000, bytes: 32 << 20 }
     }
 
     /// The files and symlinks at or below `path`, outside any `.git`. `None` when they are too

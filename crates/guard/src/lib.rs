@@ -20,6 +20,7 @@ use interlinked_model::{Action, Event};
 use interlinked_project::Project;
 use jiff::Timestamp;
 
+pub use crate::facts::is_disposable;
 pub use crate::judgement::Judgement;
 pub use crate::rules::{RULES, Rule};
 

@@ -31,7 +31,7 @@ impl Gate<'_, '_> {
         if is_lossy && project.is_set_up() {
             // Should the snapshot hang or crash, the call is judged as having none.
             stage.fall_back_on(encode(client, &event.native, &judgement.decision(None)));
-            checkpoint = snapshot::before_call(project, event, &judgement.at_risk);
+            checkpoint = snapshot::before_call(project, event, &judgement);
         }
         let complete = checkpoint.as_ref().filter(|taken| taken.holds(&judgement.at_risk));
         if complete.is_some() {

@@ -1,14 +1,17 @@
 //! The checkpoints that the hook takes. One that fails never fails the hook.
 
 use interlinked_checkpoint::{Checkpoint, Request, Trigger, take};
+use interlinked_guard::Judgement;
 use interlinked_model::{AtRisk, Event, EventKind};
 use interlinked_project::Project;
 
-pub fn before_call(project: &Project, event: &Event, at_risk: &AtRisk) -> Option<Checkpoint> {
-    // A command may spell out what it writes to a secret file, so the tool's name must do.
-    let message = event.call.as_ref().map(|call| call.name.as_str());
-    let request = request(event, Trigger::BeforeCall, message);
-    take(project, &Request { at_risk: at_risk.clone(), ..request }).ok()
+pub fn before_call(project: &Project, event: &Event, judgement: &Judgement) -> Option<Checkpoint> {
+    // Not the command itself, which may spell out what it writes to a secret file.
+    let tool = event.call.as_ref().map(|call| call.name.as_str());
+    let risk = judgement.objections.first().map(|objection| objection.risk.as_str());
+    let message = tool.into_iter().chain(risk).collect::<Vec<_>>().join(": ");
+    let request = request(event, Trigger::BeforeCall, Some(&message));
+    take(project, &Request { at_risk: judgement.at_risk.clone(), ..request }).ok()
 }
 
 /// At each end of a turn, if something has changed since the last checkpoint.

@@ -46,6 +46,7 @@ pub enum Reason {
     Unconfirmed,
     TooLarge,
     Gone,
+    Rebuilt,
 }
 
 impl fmt::Display for Reason {
@@ -55,6 +56,7 @@ impl fmt::Display for Reason {
             Self::Overlap => "someone else changed it during the same call",
             Self::Unconfirmed => "it changed during a call that never reported its end",
             Self::TooLarge => "too many files to follow",
+            Self::Rebuilt => "it is build output that has been made again since",
             Self::Gone => "it has been moved or deleted since",
         })
     }

@@ -1,9 +1,11 @@
 //! The session's files, on their way back.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use interlinked_checkpoint::TreePath;
+use interlinked_guard::is_disposable;
+use interlinked_project::git;
 
 use super::steps::Step;
 use super::{Content, Error, Reason, Undo};
@@ -135,9 +137,15 @@ impl<'a> Tree<'a> {
     }
 
     pub fn finish(self) -> Undo {
-        let Self { mut undo, files, contents, .. } = self;
+        let Self { record, mut undo, mut files, contents } = self;
         undo.conflicts.sort();
         undo.conflicts.dedup();
+        // The next build makes these again, so they must not hold up the rest.
+        for name in build_output(record, &undo.conflicts) {
+            files.remove(&name);
+            undo.conflicts.retain(|conflict| *conflict != name);
+            undo.left.insert(name, Reason::Rebuilt);
+        }
         if undo.conflicts.is_empty() {
             let content =
                 |it: Version| Content { kind: it.kind, bytes: contents[&it.digest].clone() };
@@ -148,6 +156,22 @@ impl<'a> Tree<'a> {
         }
         undo
     }
+}
+
+/// Those of `names` that git ignores and a tool writes.
+fn build_output(record: &Record, names: &[TreePath]) -> Vec<TreePath> {
+    let is_likely = |name: &&TreePath| is_disposable(&record.path(name), name, true);
+    let likely: Vec<_> = names.iter().filter(is_likely).collect();
+    let Some(repository) = record.repository.filter(|_| !likely.is_empty()) else {
+        return Vec::new();
+    };
+    let mut command = repository.command();
+    command.args(["--literal-pathspecs", "ls-files", "-z", "--others", "--ignored"]);
+    command.args(["--exclude-standard", "--"]).args(likely.iter().map(|name| name.as_os_str()));
+    let ignored = git::output(command).unwrap_or_default();
+    let ignored: BTreeSet<_> = ignored.split(|&byte| byte == 0).collect();
+    let is_ignored = |name: &&TreePath| ignored.contains(name.as_os_str().as_encoded_bytes());
+    likely.into_iter().filter(is_ignored).cloned().collect()
 }
 
 /// A three-way merge of a value that has no parts.

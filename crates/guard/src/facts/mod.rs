@@ -15,7 +15,7 @@ use std::path::{Component, Path, PathBuf};
 use interlinked_config::GuardConfig;
 use interlinked_project::Project;
 
-pub use self::disposable::is_always_disposable;
+pub use self::disposable::{is_always_disposable, is_disposable};
 pub use self::journal::{Journal, rebase};
 pub use self::matching::fixed_start;
 pub use self::pathspec::Pathspec;
