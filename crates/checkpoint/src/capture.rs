@@ -1,13 +1,13 @@
 //! Turns the work tree into git trees: HEAD's, overlaid with each file that may differ from it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::{panic, thread};
 
 use interlinked_secrets::disk::is_secret;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::disk::{Disk, Found, Stamp};
-use crate::git::{self, Entry};
+use crate::git::Entry;
 use crate::import::{Import, Trees};
 use crate::memory::{Memory, Read};
 use crate::status::Status;
@@ -96,11 +96,43 @@ impl Survey {
         import: &mut Import,
     ) -> Result<Overlay, Error> {
         let settled_before = (Timestamp::now() - TICK).as_second();
-        let (mut disk, mut overlay) = (Disk::new(worktree), Overlay::default());
+        let mut disk = Disk::new(worktree);
+        let (mut overlay, files) = self.sort_out(worktree, &mut disk);
+        let (mut sent, mut room) = (Vec::new(), worktree.limits.total_bytes);
+        for (path, stamp) in files {
+            let known = memory.recall(&path);
+            if let Some(known) = known.filter(|known| known.is_settled && known.stamp == stamp) {
+                overlay.files.insert(path, known.clone());
+                continue;
+            }
+            let read =
+                if stamp.size > room { Err(Reason::Oversized) } else { disk.read(&path, &stamp) };
+            match read {
+                Ok(bytes) => {
+                    import.blob(&bytes)?;
+                    room = room.saturating_sub(stamp.size);
+                    sent.push((path, stamp, known));
+                }
+                Err(reason) => drop(overlay.skipped.insert(path, reason)),
+            }
+        }
+        for ((path, stamp, known), id) in sent.into_iter().zip(import.take_ids()?) {
+            if known.is_none_or(|known| known.entry.id != id) {
+                overlay.bytes += stamp.size;
+            }
+            let entry = Entry { mode: stamp.git_mode(), id };
+            let is_settled = stamp.changed.0 < settled_before;
+            overlay.files.insert(path, Read { entry, stamp, is_settled });
+        }
+        Ok(overlay)
+    }
+
+    /// An overlay of all but the files, and the files that are left to read.
+    fn sort_out(&self, worktree: &Worktree, disk: &mut Disk) -> (Overlay, Vec<(TreePath, Stamp)>) {
+        let (mut overlay, mut files, mut seen) = (Overlay::default(), Vec::new(), HashSet::new());
         let submodules: BTreeSet<_> = self.tracked.submodules.iter().cloned().collect();
-        for (path, found) in self.candidates(worktree, &mut disk) {
-            let is_done = overlay.files.contains_key(&path) || overlay.skipped.contains_key(&path);
-            if is_done || worktree.is_off_limits(&path) {
+        for (path, found) in self.candidates(worktree, disk) {
+            if worktree.is_off_limits(&path) || !seen.insert(path.clone()) {
                 continue;
             }
             match found {
@@ -108,28 +140,14 @@ impl Survey {
                 Found::File(_) if path.is_within(&submodules) && !submodules.contains(&path) => {
                     overlay.skipped.insert(path, Reason::NestedRepository);
                 }
-                Found::File(stamp) => {
-                    let room = worktree.limits.total_bytes.saturating_sub(overlay.bytes);
-                    let known = memory.recall(&path);
-                    match store(&disk, import, &path, stamp, known, room)? {
-                        Ok(entry) => {
-                            let is_new = known.is_none_or(|known| known.entry.id != entry.id);
-                            overlay.bytes += if is_new { stamp.size } else { 0 };
-                            let is_settled = stamp.changed.0 < settled_before;
-                            overlay.files.insert(path, Read { entry, stamp, is_settled });
-                        }
-                        Err(reason) => drop(overlay.skipped.insert(path, reason)),
-                    }
-                }
-                // A folder here has replaced a tracked file, and status lists what is in it.
-                Found::Folder if self.is_listed(&path) && !submodules.contains(&path) => {
-                    overlay.removed.insert(path);
-                }
-                Found::Folder => {}
-                Found::Nothing => drop(overlay.removed.insert(path)),
+                Found::File(stamp) => files.push((path, stamp)),
+                // That of a submodule which was never cloned.
+                Found::Folder if submodules.contains(&path) => {}
+                // A folder has replaced a tracked file, and status lists what is in it.
+                Found::Folder | Found::Nothing => drop(overlay.removed.insert(path)),
             }
         }
-        Ok(overlay)
+        (overlay, files)
     }
 
     /// What is at risk comes first, in case the room runs out.
@@ -143,28 +161,4 @@ impl Survey {
         found.extend(unreadable.map(|folder| (folder, Found::Unfit(Reason::Unreadable))));
         found
     }
-
-    fn is_listed(&self, path: &TreePath) -> bool {
-        self.status.changed.contains(path) || self.tracked.doubtful.contains(path)
-    }
-}
-
-/// Puts a file into git, unless it is there from last time.
-fn store(
-    disk: &Disk,
-    import: &mut Import,
-    path: &TreePath,
-    stamp: Stamp,
-    known: Option<&Read>,
-    room: u64,
-) -> Result<Result<Entry, Reason>, Error> {
-    let mode = stamp.git_mode();
-    Ok(match known {
-        Some(known) if known.is_settled && known.stamp == stamp => Ok(known.entry.clone()),
-        _ if stamp.size > room && mode != git::SYMLINK => Err(Reason::Oversized),
-        _ => match disk.read(path, &stamp) {
-            Ok(bytes) => Ok(Entry { mode, id: import.blob(&bytes)? }),
-            Err(reason) => Err(reason),
-        },
-    })
 }

@@ -125,7 +125,7 @@ fn failure(stderr: &[u8]) -> Error {
     git::Error::Failed(cause.unwrap_or("it ended without a reason").into()).into()
 }
 
-/// A git process that answers each question before it is asked the next.
+/// A git process that answers questions as they come.
 pub struct Dialogue {
     input: BufWriter<ChildStdin>,
     output: BufReader<ChildStdout>,
@@ -149,8 +149,13 @@ impl Dialogue {
 
     /// Says one line, and returns the line that answers it.
     pub fn ask(&mut self, line: &str) -> Result<Vec<u8>, Error> {
-        let mut answer = Vec::new();
-        let sent = writeln!(self.input, "{line}").and_then(|()| self.input.flush());
+        self.say(format!("{line}\n"))?;
+        self.hear()
+    }
+
+    /// The next line of git's.
+    pub fn hear(&mut self) -> Result<Vec<u8>, Error> {
+        let (sent, mut answer) = (self.input.flush(), Vec::new());
         match (sent.and_then(|()| self.output.read_until(b'\n', &mut answer)), answer.pop()) {
             (Ok(_), Some(b'\n')) => Ok(answer),
             _ => Err(self.child.failure()),

@@ -1,12 +1,17 @@
 //! Writes blobs and trees through one `git fast-import`, which applies no filter, needs no index,
 //! and reads only those folders of a tree that it changes.
 
+use std::mem;
+
 use crate::git::{self, Dialogue, Entry, fields, text};
 use crate::worktree::Worktree;
 use crate::{Error, TreePath};
 
 /// Fast-import builds trees only inside a commit. It is reset before the end, so no ref is made.
 const SCRATCH: &str = "refs/interlinked/scratch";
+
+/// So many ids fit in the smallest pipe, so git never waits for us while we wait for it.
+const MAX_UNANSWERED: usize = 60;
 
 /// Whether git waits for the disk.
 #[derive(Clone, Copy)]
@@ -17,7 +22,11 @@ pub enum Durability {
 }
 
 /// First the blobs, then [`Import::into_trees`].
-pub struct Import(Dialogue);
+pub struct Import {
+    git: Dialogue,
+    ids: Vec<String>,
+    unanswered: usize,
+}
 
 /// Builds one tree, whose folders are filled one by one.
 pub struct Trees(Dialogue);
@@ -37,24 +46,41 @@ impl Import {
         let settings = settings.into_iter().flat_map(|setting| ["-c", setting]);
         // With `--done`, git makes nothing of a stream that our death cut short.
         let import = ["fast-import", "--quiet", "--done", "--depth=0"];
-        Dialogue::start(worktree.git(settings.chain(import))).map(Self)
+        let git = Dialogue::start(worktree.git(settings.chain(import)))?;
+        Ok(Self { git, ids: Vec::new(), unanswered: 0 })
     }
 
-    /// Stores the bytes, and returns their id.
-    pub fn blob(&mut self, bytes: &[u8]) -> Result<String, Error> {
-        self.0.say(format!("blob\nmark :1\ndata {}\n", bytes.len()))?;
-        self.0.say(bytes)?;
-        Ok(text(&self.0.ask("\nget-mark :1")?))
+    pub fn blob(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.git.say(format!("blob\nmark :1\ndata {}\n", bytes.len()))?;
+        self.git.say(bytes)?;
+        self.git.say("\nget-mark :1\n")?;
+        self.unanswered += 1;
+        if self.unanswered < MAX_UNANSWERED { Ok(()) } else { self.catch_up() }
+    }
+
+    /// Those of the blobs so far, in order.
+    pub fn take_ids(&mut self) -> Result<Vec<String>, Error> {
+        self.catch_up()?;
+        Ok(mem::take(&mut self.ids))
+    }
+
+    fn catch_up(&mut self) -> Result<(), Error> {
+        for _ in 0..mem::take(&mut self.unanswered) {
+            self.ids.push(text(&self.git.hear()?));
+        }
+        Ok(())
     }
 
     /// `None` if the commit has no files.
     pub fn tree_of(&mut self, commit: &str) -> Result<Option<String>, Error> {
-        tree_id(&self.0.ask(&format!("ls {commit} \"\""))?)
+        self.catch_up()?;
+        tree_id(&self.git.ask(&format!("ls {commit} \"\""))?)
     }
 
     pub fn into_trees(mut self) -> Result<Trees, Error> {
-        self.0.say(format!("commit {SCRATCH}\ncommitter interlinked <> 0 +0000\ndata 0\n"))?;
-        Ok(Trees(self.0))
+        self.catch_up()?;
+        self.git.say(format!("commit {SCRATCH}\ncommitter interlinked <> 0 +0000\ndata 0\n"))?;
+        Ok(Trees(self.git))
     }
 }
 

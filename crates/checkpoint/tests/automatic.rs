@@ -71,6 +71,28 @@ fn the_latest_is_reused_until_something_changes() {
 }
 
 #[test]
+fn thousands_of_files_each_keep_their_own_bytes() {
+    let world = World::new();
+    world.sh("mkdir many && cd many && for n in $(seq 2500); do echo $n > $n; done");
+    let (before, checkpoint) = (world.sh("grep -r . many | sort"), automatic(&world));
+    world.sh("rm -r many");
+    rewind(&world, &checkpoint);
+    assert_eq!(world.sh("grep -r . many | sort"), before);
+}
+
+#[test]
+fn a_file_that_is_remembered_is_read_again_after_a_write_that_hides_its_time() {
+    let world = World::new();
+    world.sh("echo 1 | tee hidden left && touch -r hidden ~/time && sleep 3");
+    automatic(&world);
+    world.sh("echo 2 > hidden && touch -r ~/time hidden");
+    let checkpoint = automatic(&world);
+    world.sh(&format!("rm hidden left && {COLLECT}"));
+    rewind(&world, &checkpoint);
+    assert_eq!(world.sh("cat hidden left"), "2\n1\n");
+}
+
+#[test]
 fn hooks_that_ask_at_once_share_one() {
     let world = World::new().with_unsaved_work();
     let taken = thread::scope(|scope| {
