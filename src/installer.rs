@@ -9,7 +9,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use interlinked_clients::{CLIENTS, Client, Scope};
 use interlinked_install::health::{self, Check, Status};
 use interlinked_install::{Error, HOOK_PROGRAM, Outcome, Transaction};
-use interlinked_project::Project;
+use interlinked_project::{Project, files};
 use serde::Serialize;
 
 use crate::ui::{Hint, Ui};
@@ -137,11 +137,14 @@ impl Display for Report<'_> {
 }
 
 impl Report<'_> {
-    /// Prints the report, and fails if one of the `fatal` checks did.
-    pub fn conclude(&self, fatal: &[&str], ui: &mut Ui) -> anyhow::Result<ExitCode> {
+    /// Prints the report, and fails if a check did. The `excused` checks find what the command
+    /// has promised to leave as it is, so they only warn.
+    pub fn conclude(&self, excused: &[&str], ui: &mut Ui) -> anyhow::Result<ExitCode> {
         ui.report(self)?;
-        let is_fatal = |check: &&Check| check.status == Status::Fail && fatal.contains(&check.name);
-        let Some(check) = self.checks.iter().find(is_fatal) else { return Ok(ExitCode::SUCCESS) };
+        let failed = self.checks.iter().filter(|check| check.status == Status::Fail);
+        let (excused, fatal): (Vec<_>, Vec<_>) = failed.partition(|c| excused.contains(&c.name));
+        excused.iter().for_each(|check| ui.warn(format_args!("not guarded: {}", check.message)));
+        let Some(check) = fatal.first() else { return Ok(ExitCode::SUCCESS) };
         Err(anyhow!("the hooks are installed, but {}", check.message))
             .hint(check.fix.clone().unwrap_or_default())
     }
@@ -155,6 +158,10 @@ impl Report<'_> {
             (true, false) => "installed",
         };
         writeln!(f, "{title}: {events} hooks {state} in {file} ({scope} scope)")?;
+        let target = files::resolve(&client.settings_path);
+        if client.settings_path.starts_with(&self.project.root) && target != client.settings_path {
+            writeln!(f, "  a symlink leads from there to {}", self.project.display(&target))?;
+        }
         for path in &client.removed_from {
             writeln!(f, "  moved from {}", self.project.display(path))?;
         }

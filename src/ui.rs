@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use interlinked_model::text::printable;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::Serialize;
 use serde_json::json;
 
@@ -18,14 +19,22 @@ impl Ui {
         Self { json }
     }
 
-    /// Prints a command's result: `report` as JSON under `--json`, else its `Display`.
+    /// Prints a command's result: `report` as JSON under `--json`, else its `Display`. The
+    /// command goes on to its own exit status even if the reader has left.
     pub fn report(&mut self, report: &(impl Serialize + Display)) -> anyhow::Result<()> {
-        if self.json {
-            writeln!(io::stdout(), "{}", serde_json::to_string_pretty(report)?)?;
-        } else {
-            self.print(report)?;
-        }
-        Ok(())
+        let written = match self.json {
+            true => writeln!(io::stdout(), "{}", serde_json::to_string_pretty(report)?),
+            false => self.print(report),
+        };
+        Ok(written.or_else(|error| if is_closed(&error) { Ok(()) } else { Err(error) })?)
+    }
+
+    /// Whether anyone still reads stdout, for a command that may have nothing to print for hours.
+    pub fn has_reader(&self) -> bool {
+        let stdout = io::stdout();
+        let mut watched = [PollFd::new(&stdout, PollFlags::OUT)];
+        let _ = poll(&mut watched, Some(&Timespec::default()));
+        !watched[0].revents().intersects(PollFlags::ERR | PollFlags::HUP)
     }
 
     /// Prints lines of text. Much of it is recorded from agents, so control characters other
@@ -56,8 +65,7 @@ impl Ui {
 
     /// Reports the error that ended a command. A reader that left early is not one.
     pub fn fail(&mut self, error: &anyhow::Error) -> ExitCode {
-        let closed = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
-        if error.downcast_ref().is_some_and(closed) {
+        if error.downcast_ref().is_some_and(is_closed) {
             return ExitCode::SUCCESS;
         }
         let hint = error.downcast_ref::<NextStep>().map(|step| step.0.as_str());
@@ -84,6 +92,10 @@ pub fn columns<const N: usize>(rows: impl IntoIterator<Item = [impl AsRef<str>; 
         cells.collect::<String>().trim_end().to_owned() + "\n"
     };
     rows.iter().map(line).collect()
+}
+
+fn is_closed(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::BrokenPipe
 }
 
 fn escaped(text: impl Display) -> String {

@@ -1,3 +1,4 @@
+use std::ffi::OsStr;
 use std::fmt::{self, Display};
 use std::io;
 use std::process::ExitCode;
@@ -11,6 +12,7 @@ use interlinked_project::Project;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::commands::logs;
 use crate::commands::rules::catalogue;
 use crate::installer::{Explained, own_binary};
 use crate::ui::Ui;
@@ -70,14 +72,18 @@ fn config_checks(problems: &[Problem]) -> Vec<Check> {
 fn log(project: &Project, log: &Log) -> Check {
     const RECENT_ROWS: usize = 1000;
     let file = project.display(log.path());
-    let fix = format!("make {file} a file that you can read and write");
-    if let Some(fault) = log.fault() {
+    let fix = format!("make {file} an untracked file that you can read and write");
+    if let Some(fault) = logs::fault(project, log) {
         return Check::fail("log", format!("{file} takes no rows: {}", fault.cause), fix);
     }
     match log.newest_first().and_then(|rows| rows.take(RECENT_ROWS).collect::<io::Result<Vec<_>>>())
     {
         Err(error) => Check::fail("log", format!("cannot read {file}: {error}"), fix),
         Ok(rows) => match rows.iter().filter(|row| row.is_err()).count() {
+            0 if is_exposed(project, log) => {
+                let message = format!("git does not ignore {file}, so it could get committed");
+                Check::warn("log", message, "add it to .git/info/exclude")
+            }
             0 => Check::pass("log", format!("{file} can be written and read")),
             bad => {
                 let message = format!("{file} has {bad} damaged recent rows, which readers skip");
@@ -85,6 +91,12 @@ fn log(project: &Project, log: &Log) -> Check {
             }
         },
     }
+}
+
+fn is_exposed(project: &Project, log: &Log) -> bool {
+    let untracked = ["--literal-pathspecs", "ls-files", "--others", "--exclude-standard", "--"];
+    let arguments = untracked.map(OsStr::new).into_iter().chain([log.path().as_os_str()]);
+    project.repository.as_ref().is_some_and(|repository| repository.line(arguments).is_some())
 }
 
 /// Settings show only that a client was asked to run the hook.

@@ -2,8 +2,8 @@ use std::process::ExitCode;
 
 use interlinked_clients::{Client, Scope};
 use interlinked_install::Transaction;
-use interlinked_install::health::{SELF_TEST, STAND_DOWN};
-use interlinked_project::{Project, stand_down};
+use interlinked_install::health::SETTINGS;
+use interlinked_project::{Project, stand_down, trust};
 
 use crate::installer::{
     Explained, Request, client_parser, named_or_found, own_binary, scope_parser,
@@ -32,14 +32,15 @@ impl Args {
         let mut transaction = Transaction::begin(project).explained()?;
         let clients = named_or_found(project, &transaction, self.clients, "--clients")?;
         for name in [stand_down::PERSONAL, stand_down::TEAM] {
-            // A committed marker is the team's to remove, and has no force here.
+            // A committed marker is the team's to remove. Untrusted, it has no force here.
             let marker = project.config_dir.join(name);
-            if !project.is_committed(&marker) {
-                transaction.remove(&marker).explained()?;
+            let own = (!project.is_committed(&marker)).then(|| marker.clone());
+            for file in own.into_iter().chain(trust::record_path(project, &marker)) {
+                transaction.remove(&file).explained()?;
             }
         }
         let request =
             Request { clients, scope: self.scope, binary: own_binary()?, dry_run: self.dry_run };
-        request.install(project, transaction)?.conclude(&[SELF_TEST, STAND_DOWN], ui)
+        request.install(project, transaction)?.conclude(&[SETTINGS], ui)
     }
 }

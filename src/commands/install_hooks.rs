@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
 use interlinked_clients::{CODEX, Client, Scope};
-use interlinked_install::health::SELF_TEST;
+use interlinked_install::health::{SETTINGS, STAND_DOWN};
 use interlinked_install::{Error, Transaction};
 use interlinked_project::Project;
 use serde_json::json;
@@ -56,7 +56,7 @@ impl Args {
                 let _ = ui.print(json!({ "ok": false, "post_install_failures": [CODEX.id] }));
             }
         })?;
-        report.conclude(&[SELF_TEST], ui)
+        report.conclude(&[SETTINGS, STAND_DOWN], ui)
     }
 }
 

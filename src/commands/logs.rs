@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Context;
 use interlinked_clients::Client;
 use interlinked_config::Config;
-use interlinked_evidence::{BadRow, Entry, Filter, Log, Row, parse_since};
+use interlinked_evidence::{BadRow, Entry, Fault, Filter, Log, Row, parse_since};
 use interlinked_model::Verdict;
 use interlinked_model::text::{printable, shorten};
 use interlinked_project::Project;
@@ -60,7 +60,7 @@ impl Args {
             .newest_first()
             .with_context(unreadable)
             .hint("move it aside, and the next event starts a new log")?;
-        if let Some(fault) = log.fault() {
+        if let Some(fault) = fault(project, &log) {
             ui.warn(format_args!("new rows are not reaching {name}: {}", fault.cause));
         }
 
@@ -76,13 +76,14 @@ impl Args {
         if self.follow {
             view.print(ui, &latest)?;
             let mut follower = log.follow(rows).with_context(unreadable)?;
-            loop {
+            while ui.has_reader() {
                 thread::sleep(POLL);
                 let added = follower.poll().with_context(unreadable)?;
                 let (added, bad) = view.select(added.into_iter().rev().map(Ok), usize::MAX)?;
                 report_bad(ui, &name, &bad);
                 view.print(ui, &added)?;
             }
+            return Ok(ExitCode::SUCCESS);
         }
         match style {
             Style::Json => {
@@ -108,6 +109,13 @@ impl Args {
             since: since(self.since.as_deref(), now)?,
         })
     }
+}
+
+/// Why new rows would not reach `log`.
+pub fn fault(project: &Project, log: &Log) -> Option<Fault> {
+    let cause = "a committed symlink leads our folder out of the project";
+    let is_refused = project.is_led_outside(&project.config_dir);
+    is_refused.then(|| Fault { cause: cause.into(), at: None }).or_else(|| log.fault())
 }
 
 /// The moment that a `--since` flag names.

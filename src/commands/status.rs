@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::logs::{headline, local_time, report_bad};
+use super::logs::{self, headline, local_time, report_bad};
 use crate::installer::{Explained, own_binary};
 use crate::ui::Ui;
 
@@ -30,6 +30,8 @@ struct Report {
     guard: Guard,
     mode: Mode,
     stand_down: Option<Marker>,
+    /// The file whose `enabled` is false.
+    switched_off_by: Option<String>,
     clients: Vec<ClientState>,
     log: LogState,
     #[serde(flatten)]
@@ -74,7 +76,7 @@ impl Args {
         };
 
         let installed = installed(project, &own_binary()?).inspect_err(|error| ui.warn(error));
-        let clients = installed.iter().flatten().map(|one| ClientState::of(project, one, off));
+        let clients = installed.iter().flatten().map(|one| ClientState::of(project, one));
         let clients = clients.collect::<anyhow::Result<Vec<_>>>()?;
         let guarded = clients.iter().filter(|client| client.is_guarded()).count();
         let guard = off.unwrap_or(match guarded {
@@ -85,7 +87,7 @@ impl Args {
         });
 
         let log = Log::new(&config.data_dir);
-        let (mut recent, mut fault) = (Recent::default(), log.fault());
+        let (mut recent, mut fault) = (Recent::default(), logs::fault(project, &log));
         match log.recent() {
             Ok(read) => recent = read,
             Err(error) => fault = fault.or(Some(Fault { cause: error.to_string(), at: None })),
@@ -93,7 +95,16 @@ impl Args {
         let log = LogState { path: project.display(log.path()), bytes: log.size(), fault };
         report_bad(ui, &log.path, &recent.bad_rows);
 
-        let report = Report { guard, mode: config.guard.mode, stand_down, clients, log, recent };
+        let switched_off_by = config.switched_off_by().map(|file| file.to_string());
+        let report = Report {
+            guard,
+            mode: config.guard.mode,
+            stand_down,
+            switched_off_by,
+            clients,
+            log,
+            recent,
+        };
         if self.short && !ui.json {
             ui.print(report.guard_line(&TimeZone::system()))?;
         } else {
@@ -104,11 +115,9 @@ impl Args {
 }
 
 impl ClientState {
-    fn of(project: &Project, installed: &Installed, off: Option<Guard>) -> anyhow::Result<Self> {
+    fn of(project: &Project, installed: &Installed) -> anyhow::Result<Self> {
         let mut problems = health::check(project, installed).explained()?;
-        // A guard that is off on purpose lets the samples through.
-        let is_expected = |check: &Check| off.is_some() && check.name == health::SELF_TEST;
-        problems.retain(|check| check.status != Status::Pass && !is_expected(check));
+        problems.retain(|check| check.status != Status::Pass);
         let client = installed.client.id;
         let sighting = runtime::sightings(&project.config_dir).remove(client);
         let last_seen = sighting.map(|sighting| sighting.last_seen);
@@ -138,7 +147,10 @@ impl Report {
             }
             (Guard::InForce, _) => format!("in force ({mode})"),
             (Guard::PartlyInForce, _) => format!("in force for some clients only ({mode})"),
-            (Guard::SwitchedOff, _) => "switched off by `enabled` in guard-rules.json".into(),
+            (Guard::SwitchedOff, _) => format!(
+                "switched off by `enabled` in {}",
+                self.switched_off_by.as_deref().unwrap_or_default()
+            ),
             (Guard::NotEnabled, _) => "not enabled; to start, run: interlinked enable".into(),
             _ => "NOT in force; run: interlinked doctor".into(),
         }

@@ -97,6 +97,7 @@ fn fails_whenever_the_guard_is_not_in_force() {
         ("interlinked disable", "stand-down"),
         ("echo { > .interlinked/installer-manifest.json", "manifest"),
         ("echo { > .interlinked/config.json", "config"),
+        (r#"echo '{"enabled":false}' > .interlinked/guard-rules.local.json"#, "stand-down"),
         ("mkdir .interlinked/activity.jsonl", "log"),
         ("rm ~/../bin/interlinked-hook", "binary binary"),
         (passes_all, "self-test self-test"),
@@ -182,4 +183,13 @@ fn codex_in_a_linked_worktree_needs_the_main_checkout_enabled() {
     let [failed] = &checks(&world, "fail")[..] else { panic!("one check must fail") };
     world.sh(failed["fix"].as_str().unwrap());
     assert_eq!(names(&world, "fail"), "");
+}
+
+#[test]
+fn a_closed_pipe_does_not_turn_failure_into_success() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let world = world();
+    let output = world.command("interlinked").arg("doctor").stdout(writer).output().unwrap();
+    assert_eq!((output.status.code(), &*output.stderr), (Some(1), &b""[..]));
 }

@@ -162,7 +162,7 @@ fn refuses_the_home_folder_and_a_hook_program_that_does_not_answer() {
     let world = world();
     assert_snapshot!(refused(&world, &format!("cd ~ && {ENABLE}")), @r#"
     error: the project would be your home folder, /world/home
-    hint: run it in a repository, or name one with `interlinked -C <folder>`
+    hint: run it in a repository, or mark a project's own folder with `mkdir .interlinked`
     "#);
     refused(&world, "cd ~ && interlinked disable");
     assert_snapshot!(refused(&world, REFRESH), @r#"

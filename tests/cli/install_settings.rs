@@ -8,7 +8,7 @@ use interlinked_testkit::{Run, World};
 use serde_json::json;
 
 use crate::install_support::*;
-use crate::support::world;
+use crate::support::{hook, world};
 
 const FOREIGN: &str = r#"{
   "hooks": {
@@ -78,7 +78,7 @@ fn a_symlink_stays_a_symlink() {
             world.write("~/dotfiles/claude.json", FOREIGN);
         }
         leaves_no_trace(&world, || {
-            world.sh(ENABLE);
+            assert!(world.sh(ENABLE).contains("leads from there to ~/dotfiles/claude.json"));
             assert!(world.path(CLAUDE_LOCAL).is_symlink());
             assert!(command(&world, "~/dotfiles/claude.json", "Stop").contains("--wrapped"));
             world.sh("interlinked uninstall-hooks");
@@ -177,6 +177,8 @@ fn says_so_when_the_client_would_drop_the_file() {
         )
     );
     assert_eq!(said.matches("NOT GUARDED").count(), 1, "{said}");
+    let run = world.run(&format!("{ENABLE} --json"), "");
+    assert!(run.json()["ok"] == false && run.stderr.starts_with("warning: not guarded"), "{run}");
 }
 
 #[test]
@@ -212,4 +214,49 @@ fn a_failed_repair_fails_the_install() {
     "#);
     let run = world.run("interlinked install-hooks --runner codex --json", "");
     assert_eq!(run.json(), json!({ "ok": false, "post_install_failures": ["codex"] }));
+}
+
+#[test]
+fn no_copy_of_a_token_in_the_settings_is_kept() {
+    let world = world();
+    world.write(CLAUDE_LOCAL, r#"{"hooks": null, "env": {"API_TOKEN": "hush"}}"#);
+    leaves_no_trace(&world, || {
+        world.sh(ENABLE);
+        assert_eq!(world.sh("grep -rl hush ."), format!("./{CLAUDE_LOCAL}\n"));
+        world.sh("interlinked uninstall-hooks");
+    });
+}
+
+#[test]
+fn enable_fails_while_the_client_has_its_hooks_switched_off() {
+    let world = world();
+    world.write(CLAUDE_TEAM, r#"{"disableAllHooks": true}"#);
+    let run = world.run(ENABLE, "");
+    assert!(run.code == Some(1) && run.stderr.contains("disableAllHooks"), "{run}");
+}
+
+#[test]
+fn a_committed_link_for_our_folder_gets_nothing_written_behind_it() {
+    let world = world();
+    world.sh("ln -s ~/Documents .interlinked && git add .interlinked && git commit -qm link");
+    leaves_no_trace(&world, || hook(&world, "codex", "Stop", json!({})));
+    for line in ["interlinked mode strict", "interlinked rules disable git.discard"] {
+        assert!(refused(&world, line).contains("committed symlink"));
+    }
+    assert!(world.sh("interlinked status").contains("NOT recording: a committed symlink"));
+}
+
+#[test]
+fn a_teams_own_gitignore_in_our_folder_exposes_no_runtime_file() {
+    let world = world();
+    world.write(".interlinked/.gitignore", "*.local.json\n");
+    world.sh("git add .interlinked && git commit -qm ignore");
+    leaves_no_trace(&world, || world.sh(&format!("{ENABLE} && interlinked uninstall-hooks")));
+    world.sh(ENABLE);
+    hook(&world, "codex", "Stop", json!({}));
+    world.write(".interlinked/config.json", "{}");
+    for line in ["true", "interlinked uninstall-hooks"] {
+        world.sh(line);
+        assert_eq!(world.sh("git status --porcelain"), "?? .interlinked/config.json\n");
+    }
 }

@@ -215,3 +215,61 @@ fn follow_prints_the_latest_and_then_what_comes() {
     assert!(first.unwrap().unwrap().ends_with("pass    Bash  echo first"));
     assert!(second.unwrap().unwrap().ends_with("pass    Bash  echo second"));
 }
+
+#[test]
+fn follow_ends_when_its_reader_does() {
+    let world = world();
+    world.write(LOG, history());
+    assert_eq!(world.sh("interlinked logs -f --limit 1 --raw | head -n 1").lines().count(), 1);
+}
+
+#[test]
+fn rows_bear_the_configured_names() {
+    let world = cloned();
+    hook(&world, "codex", "Stop", json!({}));
+    world.write(".interlinked/config.json", r#"{"agent_name": "wren", "default_project": "shop"}"#);
+    hook(&world, "codex", "Stop", json!({}));
+    let line = "INTERLINKED_AGENT_NAME=lark interlinked-hook --runner codex --event Stop";
+    world.run(line, payload(&world, "Stop", json!({})));
+    assert_eq!(logged(&world, "--agent codex", "agent"), ["codex", "wren", "lark"]);
+    assert_eq!(logged(&world, "", "project_key"), ["main", "shop", "shop"]);
+    assert_eq!(logged(&world, "", "workspace_key"), ["main"; 3]);
+}
+
+#[test]
+fn a_row_that_javascript_cut_within_a_character_is_read_and_chained_to() {
+    let world = world();
+    let hash = "a".repeat(64);
+    world.write(
+        LOG,
+        format!("{}\n", json!({ "hash": hash, "type": "session_end", "summary": "@" }))
+            .replace('@', r"\ud83d"),
+    );
+    hook(&world, "codex", "Stop", json!({}));
+    assert_eq!(logged(&world, "", "summary")[0], "\u{fffd}");
+    assert_eq!(logged(&world, "", "previousHash")[1], hash);
+}
+
+#[test]
+fn a_log_that_git_tracks_takes_no_rows_and_any_other_becomes_private() {
+    let world = world();
+    world.write(LOG, history());
+    world.sh(&format!("chmod 644 {LOG} && git add {LOG}"));
+    hook(&world, "codex", "Stop", json!({}));
+    assert_eq!(world.read(LOG), history());
+    assert!(world.run("interlinked logs", "").stderr.contains("git tracks it"));
+    world.sh(&format!("git rm -q --cached {LOG}"));
+    hook(&world, "codex", "Stop", json!({}));
+    assert_eq!(logged(&world, "--limit 1", "type"), ["agent_stop"]);
+    assert!(world.sh(&format!("ls -l {LOG}")).starts_with("-rw-------"));
+}
+
+#[test]
+fn a_data_folder_among_a_persons_files_hides_none_of_them() {
+    let world = cloned();
+    world.write(".interlinked/config.local.json", r#"{"data_dir": "src"}"#);
+    world.write("src/new.rs", "");
+    hook(&world, "codex", "Stop", json!({}));
+    assert_eq!(world.sh("git status --porcelain"), "?? src/activity.jsonl\n?? src/new.rs\n");
+    assert!(world.run("interlinked doctor", "").stdout.contains("git does not ignore src/"));
+}

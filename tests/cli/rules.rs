@@ -262,3 +262,15 @@ fn a_rule_that_the_others_rely_on_stays_on() {
     assert!(run.code == Some(1) && run.stderr.contains("cannot be switched off"), "{run}");
     assert!(!world.path(".interlinked").exists());
 }
+
+#[test]
+fn the_rule_of_protected_files_shows_them() {
+    let world = world();
+    let file = json!({ "glob": "legacy/", "operations": ["Edit", "Delete"], "reason": "frozen" });
+    write_rules(&world, json!({ "protected_files": [file] }));
+    let id = stopped_by(&world, bash("rm legacy/old.ts")).unwrap();
+    let shown = world.sh(&format!("interlinked rules show {id}"));
+    assert!(shown.contains("protects  legacy/ from Edit, Delete: frozen"), "{shown}");
+    let run = world.run(&format!("interlinked rules disable {id}"), "");
+    assert!(run.code == Some(1) && run.stderr.contains("out of `protected_files`"), "{run}");
+}

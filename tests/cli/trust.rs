@@ -86,3 +86,14 @@ fn an_unknown_file_is_an_error() {
     hint: they are config.json, check-policy.json, guard-rules.json, distilled-rules.json, distilled-rules.overrides.json, config.local.json, check-policy.local.json, guard-rules.local.json, guard-disabled.json, guard-disabled.local.json
     ");
 }
+
+#[test]
+fn enable_takes_back_the_trust_in_a_team_marker_and_leaves_the_file() {
+    let world = cloned();
+    world.sh("interlinked trust config.json guard-disabled.json");
+    world.sh("interlinked enable --clients claude --dry-run");
+    assert_eq!(in_force(&world), [true, false, true]);
+    world.sh("interlinked enable --clients claude");
+    assert_eq!(in_force(&world), [true, false, false]);
+    assert_eq!(world.sh("git status --porcelain"), "");
+}

@@ -1,5 +1,6 @@
 use std::path::Path;
 
+use interlinked_model::text::without_lone_surrogates;
 use interlinked_model::{Action, Event, EventKind, MAX_PAYLOAD, Outcome, Subagent, ToolCall};
 use serde_json::{Map, Value};
 
@@ -67,29 +68,6 @@ fn parse(payload: &[u8]) -> Result<Map<String, Value>, InvalidCall> {
     serde_json::from_slice(payload)
         .or_else(|_| serde_json::from_slice(&without_lone_surrogates(payload)))
         .map_err(InvalidCall::Malformed)
-}
-
-/// JavaScript clients cut strings by UTF-16 units, and then write half a pair as an escape that
-/// serde refuses. Node itself passes such a half on as U+FFFD.
-fn without_lone_surrogates(payload: &[u8]) -> Vec<u8> {
-    let unit_at = |at: usize| {
-        let digits = payload.get(at..at + 6)?.strip_prefix(br"\u")?;
-        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
-    };
-    let mut mended = payload.to_vec();
-    let mut at = 0;
-    while at < payload.len() {
-        at += match unit_at(at) {
-            Some(0xd800..=0xdbff) if matches!(unit_at(at + 6), Some(0xdc00..=0xdfff)) => 12,
-            Some(0xd800..=0xdfff) => {
-                mended[at..at + 6].copy_from_slice(br"\ufffd");
-                6
-            }
-            _ if payload[at] == b'\\' => 2,
-            _ => 1,
-        };
-    }
-    mended
 }
 
 struct Fields(Map<String, Value>);

@@ -117,11 +117,14 @@ impl Revision {
 fn revise(project: &Project, change: &Change) -> Result<Option<Revision>, Error> {
     let path = change.file.path(project);
     let shown = PathBuf::from(project.display(&path));
+    let refuse = |what| Error::Shape { path: shown.clone(), what };
+    if project.is_led_outside(&path) {
+        return Err(refuse("a committed symlink leads it out of the project".into()));
+    }
     let bytes = files::read_optional(&path)
         .map_err(|cause| json::Error::Read { path: shown.clone(), cause })?;
     let document = json::Document::parse(&shown, bytes.as_deref().unwrap_or(NEW_FILE))?;
     let before = document.to_string();
-    let refuse = |what| Error::Shape { path: shown.clone(), what };
     let object = document.root.object_value_or_create();
     let object = object.ok_or_else(|| refuse("it is not an object".into()))?;
     change.make(&object).ok_or_else(|| refuse(format!("`{}` is not a list", change.key)))?;

@@ -6,7 +6,7 @@ use interlinked_project::{Project, files, json, trust};
 use serde_json::Value;
 
 use crate::problem::{Notes, Problem, Severity};
-use crate::{FILES, File, GuardConfig, Key, Setting, layer};
+use crate::{FILES, File, GuardConfig, Key, Setting, Source, layer};
 
 #[derive(Debug, Clone)]
 pub struct Config {
@@ -48,6 +48,11 @@ impl Config {
             Some(setting) => setting.value.as_str(),
             None => Key::find(id)?.default,
         }
+    }
+
+    /// The file whose `enabled` switches the guard off.
+    pub fn switched_off_by(&self) -> Option<Source> {
+        self.setting("guard.enabled").filter(|_| !self.guard.enabled).map(|setting| setting.source)
     }
 
     /// The strongest setting of a key.

@@ -102,7 +102,7 @@ fn hash_in_ending(ending: &[u8]) -> Option<&str> {
 /// Looks past torn rows, and past those that the TypeScript tool left out of its chain.
 fn last_hash(file: &File, length: u64) -> io::Result<String> {
     for line in Lines::new(file, length.saturating_sub(REACH)..length) {
-        let row = serde_json::from_slice::<Row>(&line?.bytes).ok();
+        let row = Row::parse(&line?.bytes).ok();
         if let Some(hash) = row.as_ref().and_then(|row| row.text("hash")).filter(|h| h.len() == 64)
         {
             return Ok(hash.into());

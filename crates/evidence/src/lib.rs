@@ -23,4 +23,4 @@ pub use filter::{BadTime, Filter, parse_since};
 pub use log::{Fault, Log};
 pub use read::{BadRow, Entry, Follower, NewestFirst};
 pub use recent::{Recent, Session};
-pub use row::{ROW_VERSION, Row};
+pub use row::{Identity, ROW_VERSION, Row};

@@ -1,9 +1,10 @@
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use interlinked_project::git::Repository;
 use interlinked_project::{Project, files};
 use jiff::Timestamp;
 use rustix::fs::Access;
@@ -82,18 +83,36 @@ impl Log {
         loop {
             if self.path.symlink_metadata().is_err() {
                 check_size_limit(SMALL_FILE)?;
-                Project::prepare(&self.dir)?;
+                // Our `.gitignore` would hide a person's own files, in a folder that has any.
+                if !self.dir.read_dir().is_ok_and(|mut files| files.next().is_some()) {
+                    Project::prepare(&self.dir)?;
+                }
             }
             let file = files::open_append(&self.path)?;
             lock(&file, deadline)?;
             let opened = regular(file.metadata()?)?;
             if self.is_live(&opened) {
+                // Git checks files out readable by others, so our own log is spared this look.
+                if opened.mode() & 0o077 != 0 {
+                    self.check_untracked()?;
+                    let _ = file.set_permissions(Permissions::from_mode(opened.mode() & 0o700));
+                }
                 return Ok((file, opened.len()));
             }
             if Instant::now() >= deadline {
                 return Err(io::Error::other("it keeps being replaced"));
             }
         }
+    }
+
+    /// Rows in a tracked log would leave the machine with the next `git commit -a`.
+    fn check_untracked(&self) -> io::Result<()> {
+        let path = self.path.canonicalize()?;
+        let is_tracked = Repository::containing(&path).is_some_and(|repository| {
+            let name = path.strip_prefix(&repository.top).unwrap_or(&path);
+            repository.tracks_any(&[name]).unwrap_or(false)
+        });
+        if is_tracked { Err(io::Error::other("git tracks it")) } else { Ok(()) }
     }
 
     pub(crate) fn is_live(&self, opened: &Metadata) -> bool {
@@ -124,6 +143,7 @@ impl Log {
         let nearest = nearest.unwrap_or(Path::new("."));
         if nearest == self.path {
             regular(nearest.symlink_metadata()?)?;
+            self.check_untracked()?;
         } else if !nearest.is_dir() {
             return Err(rustix::io::Errno::NOTDIR.into());
         }

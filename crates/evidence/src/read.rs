@@ -36,7 +36,7 @@ impl Entry {
         let bad = |problem| BadRow { offset, problem };
         let parse = |bytes| {
             let line = String::from_utf8(bytes).map_err(|_| bad("is not UTF-8"))?;
-            let row: Row = serde_json::from_str(&line).map_err(|error| {
+            let row = Row::parse(line.as_bytes()).map_err(|error| {
                 bad(if error.is_eof() { "is cut short" } else { "is not a JSON object" })
             })?;
             if row.kind().is_empty() {

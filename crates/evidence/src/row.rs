@@ -1,4 +1,4 @@
-use interlinked_model::text::shorten;
+use interlinked_model::text::{shorten, without_lone_surrogates};
 use interlinked_model::{Action, Decision, Event, EventKind, FileChange, ToolCall, Verdict};
 use interlinked_secrets::redact;
 use jiff::Timestamp;
@@ -21,14 +21,33 @@ const SUMMARY_CHARACTERS: usize = 200;
 #[serde(transparent)]
 pub struct Row(pub(crate) Map<String, Value>);
 
+/// Whose rows they are, as the configuration has it.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Identity<'a> {
+    /// Without one, the agent goes by its client's id.
+    pub agent: Option<&'a str>,
+    pub workspace_key: Option<&'a str>,
+    pub project_key: Option<&'a str>,
+}
+
 impl Row {
+    pub(crate) fn parse(line: &[u8]) -> serde_json::Result<Self> {
+        serde_json::from_slice(line)
+            .or_else(|_| serde_json::from_slice(&without_lone_surrogates(line)))
+    }
+
     /// The row of `event`, then that of the decision on it. Both are redacted and bounded.
-    pub fn of(event: &Event, decision: Option<&Decision>, at: Timestamp) -> Vec<Self> {
+    pub fn of(
+        event: &Event,
+        decision: Option<&Decision>,
+        who: Identity,
+        at: Timestamp,
+    ) -> Vec<Self> {
         let shown = event.call.as_ref().map(|call| withhold::from_call(call, event));
         let summary = shown.as_ref().map(|shown| &shown.summary).or(event.text.as_ref());
         let summary = summary.map(|text| shorten(&redact(text), SUMMARY_CHARACTERS).into_owned());
 
-        let mut row = Self::heading(event, at, summary);
+        let mut row = Self::heading(event, who, at, summary);
         let verdict = decision.map(|decision| row.clone().with_decision(decision));
         row.put("model", event.model.as_deref());
         row.put("transcript_path", event.transcript.as_ref().map(|path| path.to_string_lossy()));
@@ -44,14 +63,16 @@ impl Row {
     }
 
     /// What an event's row and its verdict's have in common, so that each reads alone.
-    fn heading(event: &Event, at: Timestamp, summary: Option<String>) -> Self {
+    fn heading(event: &Event, who: Identity, at: Timestamp, summary: Option<String>) -> Self {
         let call = event.call.as_ref();
         let subagent = event.subagent.as_ref();
         let mut row = Self(Map::with_capacity(24));
         row.put("schema_version", SCHEMA_VERSION);
         row.put("row_version", ROW_VERSION);
         row.put("ts", format!("{at:.3}"));
-        row.put("agent", event.client);
+        row.put("agent", who.agent.unwrap_or(event.client));
+        row.put("workspace_key", who.workspace_key);
+        row.put("project_key", who.project_key);
         row.put("client", event.client);
         row.put("type", row_type(event.kind));
         row.0.insert("tool".into(), call.map(|call| call.name.as_str()).into());

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use interlinked_model::{Action, Event, FileChange, ToolCall};
-use interlinked_secrets::{Secrecy, secrecy};
+use interlinked_secrets::{Secrecy, is_secret_name, secrecy};
 use serde_json::Value;
 
 const WITHHELD: &str = "[WITHHELD: secret file]";
@@ -24,14 +24,14 @@ pub fn from_call(call: &ToolCall, event: &Event) -> Shown {
     let touches_secret = match &call.action {
         Action::Shell(command) | Action::PowerShell(command) => {
             let named = names_secret_file(command, &event.cwd);
-            if named {
+            if named || feeds_a_secret(command) {
                 shown.summary = without_content(command);
             }
             // As one line, because a list of arguments would hide `-p` from its password.
             if let Some(input) = shown.input.get_mut("command") {
                 *input = shown.summary.as_str().into();
             }
-            named
+            named || prints_a_secret(command)
         }
         Action::Read(path) => is_secret(path),
         Action::Search { path, glob } => {
@@ -81,6 +81,30 @@ fn names_secret_file(command: &str, cwd: &Path) -> bool {
     })
 }
 
+/// Whether a secret goes to a program's standard input, where it has no label.
+fn feeds_a_secret(command: &str) -> bool {
+    ["--password-stdin", "--with-token", "secret set ", "secret put ", "sudo -S"]
+        .iter()
+        .any(|sign| command.contains(sign))
+}
+
+/// Whether the output may be a secret's bare value, as that of `echo $API_KEY` is.
+fn prints_a_secret(command: &str) -> bool {
+    let is_secret_variable = |text: &str| {
+        let mut names =
+            text.trim_start_matches('{').split(|c: char| !c.is_alphanumeric() && c != '_');
+        names.next().is_some_and(is_secret_name)
+    };
+    command.split(['\n', ';', '|', '&']).any(|step| {
+        let mut words = step.split_whitespace();
+        match words.next() {
+            Some("echo" | "printf") => step.split('$').skip(1).any(is_secret_variable),
+            Some("printenv") => words.any(is_secret_name),
+            _ => false,
+        }
+    })
+}
+
 fn names_a_path(argument: &str) -> bool {
     let argument = argument.to_ascii_lowercase();
     ["path", "paths", "file", "files", "filename", "uri"].iter().any(|end| argument.ends_with(end))
@@ -108,11 +132,9 @@ fn withhold_matches(output: &mut Value) {
         Value::String(text) => {
             let mut kept = String::with_capacity(text.len());
             for line in text.split_inclusive('\n') {
-                match line.split_once(':') {
-                    Some((file, _)) if file.contains('.') && is_surely_secret(file) => {
-                        kept.extend([file, ":", WITHHELD, "\n"]);
-                    }
-                    _ => kept.push_str(line),
+                match secret_source(line) {
+                    Some(file) => kept.extend([file, ":", WITHHELD, "\n"]),
+                    None => kept.push_str(line),
                 }
             }
             *text = kept;
@@ -122,8 +144,13 @@ fn withhold_matches(output: &mut Value) {
     }
 }
 
-fn is_surely_secret(file: &str) -> bool {
-    !file.contains(' ') && secrecy(file.as_ref()) == Secrecy::Secret
+/// The secret file that a line of search output is from. Lines of context have `-` for `:`.
+fn secret_source(line: &str) -> Option<&str> {
+    const LONGEST_PATH: usize = 256;
+    let head = line.split([' ', '=']).next()?;
+    let ends = head.match_indices([':', '-']).take_while(|(end, _)| *end < LONGEST_PATH);
+    let mut files = ends.map(|(end, _)| &line[..end]);
+    files.find(|file| file.contains('.') && secrecy(file.as_ref()) == Secrecy::Secret)
 }
 
 /// `command` without its here-documents and the arguments of [`WRITERS`]. The rest stays, so

@@ -49,7 +49,7 @@ pub fn answer(arguments: &Arguments, stage: &Stage) {
     set_reply(decision.unwrap_or(&Decision::PASS));
 
     if is_set_up {
-        record(&project, &config.data_dir, &event, decision);
+        record(&project, &config, &event, decision);
         match &judged {
             Some((judgement, decision)) => gate.begin(judgement, decision),
             None => follow(&project, &event, session),

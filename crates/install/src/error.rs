@@ -45,7 +45,8 @@ impl Error {
         match self {
             Self::NoHome => "set HOME and run the command again".into(),
             Self::HomeAsProject(_) => {
-                "run it in a repository, or name one with `interlinked -C <folder>`".into()
+                "run it in a repository, or mark a project's own folder with `mkdir .interlinked`"
+                    .into()
             }
             Self::Busy | Self::Raced(_) => "nothing was changed; run the command again".into(),
             Self::Binary { .. } => format!(

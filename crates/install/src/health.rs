@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use interlinked_clients::{CLAUDE, CODEX, Client, Scope};
+use interlinked_config::Config;
 use interlinked_project::{Project, json, stand_down};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -14,6 +15,8 @@ use crate::{Error, Fault, Installed, REFRESH, check_binary, codex, dropped, self
 pub const SELF_TEST: &str = "self-test";
 /// The name of the check that [`in_force`] makes.
 pub const STAND_DOWN: &str = "stand-down";
+/// The name of the check that the client would load a settings file.
+pub const SETTINGS: &str = "settings";
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Check {
@@ -52,16 +55,20 @@ impl Check {
     }
 }
 
-/// Whether a stand-down marker has turned the guard off, for every client.
+/// Whether a stand-down marker or the configuration has turned the guard off, for every client.
 pub fn in_force(project: &Project) -> Check {
-    let Some((path, marker)) = stand_down::active(project, Timestamp::now()) else {
-        return Check::pass(STAND_DOWN, "none");
-    };
-    let file = project.display(&path);
-    let reason = marker.reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
-    let is_shared = project.is_committed(&path);
-    let fix = if is_shared { format!("remove {file}") } else { "interlinked enable".into() };
-    Check::fail(STAND_DOWN, format!("{file} turns the guard off{reason}"), fix)
+    if let Some((path, marker)) = stand_down::active(project, Timestamp::now()) {
+        let reason = marker.reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
+        let message = format!("{} turns the guard off{reason}", project.display(&path));
+        return Check::fail(STAND_DOWN, message, "interlinked enable");
+    }
+    match Config::load(project).switched_off_by() {
+        Some(file) => {
+            let message = format!("`enabled` in {file} turns the guard off");
+            Check::fail(STAND_DOWN, message, format!("take `enabled` out of {file}"))
+        }
+        None => Check::pass(STAND_DOWN, "none"),
+    }
 }
 
 /// Runs the hook program and our own installed command, and no other hook. The self-test is left
@@ -109,7 +116,7 @@ fn loadable(project: &Project, installed: &Installed) -> Option<Check> {
     let reason = dropped::reason(installed.client, &installed.settings, &bytes)?;
     let (title, file) = (installed.client.title, project.display(&installed.settings));
     let message = format!("{title} ignores {file} and every hook in it, because it has {reason}");
-    Some(Check::fail("settings", message, format!("take that out of {file}")))
+    Some(Check::fail(SETTINGS, message, format!("take that out of {file}")))
 }
 
 fn other_scopes(places: Places, installed: &Installed) -> Vec<Check> {
@@ -125,9 +132,7 @@ fn other_scopes(places: Places, installed: &Installed) -> Vec<Check> {
                 Some(Check::warn("duplicates", twice, fix))
             }
             Ok(_) => Some(Check::fail("duplicates", twice, REFRESH)),
-            Err(error) => {
-                Some(Check::warn("settings", error.to_string(), format!("repair {file}")))
-            }
+            Err(error) => Some(Check::warn(SETTINGS, error.to_string(), format!("repair {file}"))),
         }
     });
     checks.collect()

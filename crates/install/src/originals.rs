@@ -1,16 +1,17 @@
 //! What people's files held before we edited them, so that uninstalling gives back the very bytes.
 //!
-//! Settings may hold tokens, so this record is private and lies outside the work tree.
+//! Settings may hold tokens, so the record points into the edited file and keeps no copy of it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use interlinked_model::text::sha256_hex;
 use interlinked_project::Project;
+use interlinked_project::files::resolve;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::places::resolve;
 use crate::stage::{Stage, pretty_json};
 
 const FILE: &str = "installer-originals.json";
@@ -30,9 +31,45 @@ pub struct Originals {
 #[derive(Debug, Serialize, Deserialize)]
 struct Original {
     /// `None` for a file that we created.
-    text: Option<String>,
+    text: Option<Vec<Piece>>,
     /// While the file has this hash, nobody else has edited it.
     written_sha256: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Piece {
+    /// These bytes of what we wrote.
+    Kept(Range<usize>),
+    /// A byte that is nowhere in it.
+    Lost(u8),
+}
+
+impl Piece {
+    /// `original` as the longest runs that `written` also has.
+    fn split(mut original: &[u8], written: &[u8]) -> Vec<Self> {
+        let mut pieces = Vec::new();
+        while let Some(&first) = original.first() {
+            let (mut run, mut too_long) = (0..0, original.len() + 1);
+            while run.len() + 1 < too_long {
+                let length = run.len().midpoint(too_long);
+                match memchr::memmem::find(written, &original[..length]) {
+                    Some(start) => run = start..start + length,
+                    None => too_long = length,
+                }
+            }
+            original = &original[run.len().max(1)..];
+            pieces.push(if run.is_empty() { Self::Lost(first) } else { Self::Kept(run) });
+        }
+        pieces
+    }
+
+    fn bytes<'a>(&'a self, written: &'a [u8]) -> Option<&'a [u8]> {
+        match self {
+            Self::Kept(run) => written.get(run.clone()),
+            Self::Lost(byte) => Some(std::slice::from_ref(byte)),
+        }
+    }
 }
 
 impl Originals {
@@ -65,7 +102,11 @@ impl Originals {
         let Some(current) = current else { return Ok(None) };
         let original = self.files.get(&self.key(path));
         if let Some(original) = original.filter(|o| o.written_sha256 == sha256_hex(current)) {
-            return Ok(original.text.clone().map(String::into_bytes));
+            let Some(pieces) = &original.text else { return Ok(None) };
+            let runs: Option<Vec<_>> = pieces.iter().map(|piece| piece.bytes(current)).collect();
+            if let Some(runs) = runs {
+                return Ok(Some(runs.concat()));
+            }
         }
         let stripped = strip(current)?;
         let is_ours = original.is_some_and(|o| o.text.is_none()) && is_bare(&stripped);
@@ -74,7 +115,7 @@ impl Originals {
 
     /// Notes that `path` is about to get `written`, and would hold `original` without us.
     pub fn remember(&mut self, path: &Path, original: Option<Vec<u8>>, written: &[u8]) {
-        let Ok(text) = original.map(String::from_utf8).transpose() else { return };
+        let text = original.map(|original| Piece::split(&original, written));
         self.files.insert(self.key(path), Original { text, written_sha256: sha256_hex(written) });
         let path = resolve(path);
         let missing = path.ancestors().skip(1).take_while(|dir| dir.symlink_metadata().is_err());

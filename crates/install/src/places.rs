@@ -4,7 +4,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use interlinked_clients::{CLIENTS, Client, Scope};
-use interlinked_project::{Project, files};
+use interlinked_project::Project;
+use interlinked_project::files::resolve;
 use serde_json::Value;
 
 use crate::Error;
@@ -58,17 +59,6 @@ impl<'a> Places<'a> {
     pub fn is_tracked(&self, path: &Path) -> bool {
         self.project.repository.is_some() && self.project.is_committed(path)
     }
-}
-
-/// `path` without symlinks, also when its end does not exist yet.
-pub fn resolve(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| {
-        let end = files::follow_links(path).unwrap_or_else(|_| path.to_owned());
-        match end.parent().zip(end.file_name()) {
-            Some((folder, name)) => resolve(folder).join(name),
-            None => end,
-        }
-    })
 }
 
 /// The clients that have a folder in the project or the home, or a program on the `PATH`.

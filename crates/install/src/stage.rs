@@ -4,12 +4,12 @@ use std::fs::{self, Permissions};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use interlinked_project::files::resolve;
 use interlinked_project::{Project, files};
 use serde::Serialize;
 use similar::TextDiff;
 
 use crate::Error;
-use crate::places::resolve;
 
 #[derive(Debug, Default)]
 pub struct Stage {

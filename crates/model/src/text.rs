@@ -50,6 +50,29 @@ pub fn shell_quote(text: &str) -> Cow<'_, str> {
     format!("'{}'", text.replace('\'', r"'\''")).into()
 }
 
+/// JavaScript programs cut strings by UTF-16 units, and then write half a pair as an escape that
+/// serde refuses. Node itself passes such a half on as U+FFFD.
+pub fn without_lone_surrogates(json: &[u8]) -> Vec<u8> {
+    let unit_at = |at: usize| {
+        let digits = json.get(at..at + 6)?.strip_prefix(br"\u")?;
+        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let mut mended = json.to_vec();
+    let mut at = 0;
+    while at < json.len() {
+        at += match unit_at(at) {
+            Some(0xd800..=0xdbff) if matches!(unit_at(at + 6), Some(0xdc00..=0xdfff)) => 12,
+            Some(0xd800..=0xdfff) => {
+                mended[at..at + 6].copy_from_slice(br"\ufffd");
+                6
+            }
+            _ if json[at] == b'\\' => 2,
+            _ => 1,
+        };
+    }
+    mended
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

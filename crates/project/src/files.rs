@@ -51,6 +51,17 @@ pub fn open_append(path: &Path) -> io::Result<File> {
     Ok(rustix::fs::open(path, access | care, Mode::RUSR | Mode::WUSR)?.into())
 }
 
+/// `path` without symlinks, also when its end does not exist yet.
+pub fn resolve(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| {
+        let end = follow_links(path).unwrap_or_else(|_| path.to_owned());
+        match end.parent().zip(end.file_name()) {
+            Some((folder, name)) => resolve(folder).join(name),
+            None => end,
+        }
+    })
+}
+
 /// Where a chain of symlinks ends, also when nothing is there yet.
 pub fn follow_links(path: &Path) -> io::Result<PathBuf> {
     const MAX_LINKS: usize = 40;

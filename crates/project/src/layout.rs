@@ -80,9 +80,19 @@ impl Project {
         Self { root, repository, config_dir, env }
     }
 
-    /// Whether the project has our folder, from `enable` or from a teammate's commit.
+    /// Whether the project has our folder, from `enable` or from a teammate's commit, and we
+    /// may write in it.
     pub fn is_set_up(&self) -> bool {
-        self.config_dir.is_dir()
+        let dir = &self.config_dir;
+        let is_usable_link = || dir.is_dir() && !self.is_led_outside(dir);
+        dir.symlink_metadata().is_ok_and(|found| found.is_dir() || is_usable_link())
+    }
+
+    /// Whether a committed symlink takes `path` out of the work tree. With one, a clone would
+    /// choose where on this machine we write.
+    pub fn is_led_outside(&self, path: &Path) -> bool {
+        let Some(repository) = &self.repository else { return false };
+        !files::resolve(path).starts_with(&repository.top) && self.is_committed(path)
     }
 
     /// A folder of ours in the home would make it the project of everything below it.

@@ -50,7 +50,8 @@ pub fn revoke(project: &Project, path: &Path) -> io::Result<bool> {
     }
 }
 
-fn record_path(project: &Project, path: &Path) -> Option<PathBuf> {
+/// The file that holds the acceptance of `path`, if there is one.
+pub fn record_path(project: &Project, path: &Path) -> Option<PathBuf> {
     let id = sha256_hex(name(project, path).as_os_str().as_encoded_bytes());
     Some(project.private_dir()?.join(format!("trusted/{}.json", &id[..32])))
 }

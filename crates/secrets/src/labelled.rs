@@ -20,6 +20,8 @@ enum Flag {
     Short(u8),
     /// `-u user:X` or `--user user:X`.
     User,
+    /// `pass:X`
+    Prefixed,
 }
 
 fn flag_of(program: &str) -> Option<Flag> {
@@ -28,6 +30,7 @@ fn flag_of(program: &str) -> Option<Flag> {
         "login" | "mongo" | "mongodump" | "mongosh" | "sshpass" => Flag::Short(b'p'),
         "redis-cli" => Flag::Short(b'a'),
         "curl" => Flag::User,
+        "openssl" => Flag::Prefixed,
         _ => return None,
     })
 }
@@ -61,7 +64,8 @@ impl<'a> Labels<'a> {
         }
         self.done = word.end;
         let name = &self.text[word.clone()];
-        let value = self.assigned(&word).or_else(|| self.argument(&word));
+        let value =
+            self.assigned(&word).or_else(|| self.argument(&word)).or_else(|| self.enclosed(&word));
         self.previous = name;
         self.flag = flag_of(name).or(self.flag);
 
@@ -140,6 +144,9 @@ impl<'a> Labels<'a> {
                 self.done = self.done.max(pair.end);
                 return Some(pair.start + colon? + 1..pair.end);
             }
+            Some(Flag::Prefixed) if name == "pass" && self.bytes.get(word.end) == Some(&b':') => {
+                return self.word(word.end + 1);
+            }
             _ => {}
         }
         if next == word.end {
@@ -151,8 +158,24 @@ impl<'a> Labels<'a> {
             return (token.len() >= if is_prose { 20 } else { 8 }).then_some(token);
         }
         let is_option = name.starts_with("--") && !name.starts_with("--no-");
-        let is_setting = matches!(self.previous, "set" | "ENV") && name.contains(['_', '.']);
+        let is_setting = matches!(self.previous, "set" | "ENV") && name.contains(['_', '.'])
+            || name == "_authToken";
         ((is_option || is_setting) && is_secret_field(name)).then(|| self.word(next))?
+    }
+
+    /// XML's `<password>X</password>`, and SQL's `PASSWORD 'X'` and `IDENTIFIED BY 'X'`.
+    fn enclosed(&self, word: &Range<usize>) -> Option<Range<usize>> {
+        let name = &self.text[word.clone()];
+        if self.bytes[..word.start].ends_with(b"<") && self.bytes.get(word.end) == Some(&b'>') {
+            let content = run(self.bytes, word.end + 1, |byte| !b"<\n".contains(&byte));
+            let closing = self.text[content.end..].strip_prefix("</")?;
+            return (closing.starts_with(name) && is_secret_field(name)).then_some(content);
+        }
+        let is_sql = name.eq_ignore_ascii_case("password")
+            || name.eq_ignore_ascii_case("by") && self.previous.eq_ignore_ascii_case("identified");
+        let next = self.blanks(word.end);
+        (is_sql && next > word.end && self.bytes.get(next) == Some(&b'\''))
+            .then(|| self.quoted(next))?
     }
 
     /// A shell word that is neither an option nor an operator.

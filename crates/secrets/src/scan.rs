@@ -27,7 +27,34 @@ pub fn credentials(text: &str) -> Vec<Credential> {
 }
 
 /// `text` with [`REDACTED`] for whatever has a credential's shape or is labelled as a secret.
+/// Colour codes would hide both, so a text that has a secret among them loses its colours.
 pub fn redact(text: &str) -> Cow<'_, str> {
+    if text.contains(ESCAPE)
+        && let Cow::Owned(redacted) = redact_plain(&without_colours(text))
+    {
+        return redacted.into();
+    }
+    redact_plain(text)
+}
+
+const ESCAPE: char = '\x1b';
+
+/// Also drops the `ESC [ K` that grep puts after each colour.
+fn without_colours(text: &str) -> String {
+    let mut parts = text.split(ESCAPE);
+    let mut plain = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let is_parameter = |c: char| c.is_ascii_digit() || c == ';';
+        let code = part.strip_prefix('[').map(|code| code.trim_start_matches(is_parameter));
+        match code.and_then(|code| code.strip_prefix(['m', 'K'])) {
+            Some(rest) => plain.push_str(rest),
+            None => plain.extend(["\x1b", part]),
+        }
+    }
+    plain
+}
+
+fn redact_plain(text: &str) -> Cow<'_, str> {
     let found = scan(text);
     if found.is_empty() {
         return text.into();

@@ -121,6 +121,9 @@ fn labelled_values_are_redacted() {
         "mysql -u root \\\n -p«abc» shop\nmkdir -pv x",
         "sshpass -p «abc» ssh -p 22 h; redis-cli -a «abc» ping",
         "redis://:«p@ss»@h:1/0 amqp://u:«a/b»@h",
+        "<user>ann</user><password>«a b»</password> run <token> now</b>",
+        "ALTER USER a WITH PASSWORD '«abc»'; create user b identified by '«abc»' order by 'x'",
+        "openssl enc -pass pass:«abc» -d; npm config set //h/:_authToken «abc»",
         "git status && cargo test -p key -- --sort-key name",
         "TOKEN=$GH_TOKEN KEY=${KEY} curl -H \"Authorization: Bearer $TOKEN\" pg://u:${PW}@h",
         "token: ${{ secrets.TOKEN }}",
@@ -138,8 +141,16 @@ fn labelled_values_are_redacted() {
     }
 }
 
+#[test]
+fn colours_hide_no_secret() {
+    let token = fill("\x1b[1mghp_<a9>\x1b[m\x1b[K<a27>\x1b[0m", &mut Rng::with_seed(4));
+    assert_eq!(redact(&token), "[REDACTED]");
+    assert_eq!(redact("\x1b[1;34m\"token\"\x1b[0m: \x1b[32m\"abc\""), r#""token": "[REDACTED]""#);
+    assert_eq!(redact("\x1b[32mok\x1b[0m"), "\x1b[32mok\x1b[0m");
+}
+
 const PIECES: &str = "sk-|eyJ|AKIA|SG.|-----BEGIN PRIVATE KEY-----|-----END |://|:|@|=|token|\\|\"|'| |\n|\
-    é|mysql|curl|-p|-u|--password|Bearer|Cookie|$|{|%2|a1B2c3D4e5F6g7H8|.|,|/|&";
+    é|mysql|curl|-p|-u|--password|Bearer|Cookie|$|{|%2|a1B2c3D4e5F6g7H8|.|,|/|&|<|>|</|\x1b[|m";
 
 #[test]
 fn no_mix_of_fragments_splits_a_character() {

@@ -36,6 +36,8 @@ pub struct Entry<'a> {
 pub enum Definition<'a> {
     BuiltIn(&'static Rule),
     Custom(&'a CustomRule),
+    /// What `protected_files` forbids.
+    Protected,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -51,7 +53,7 @@ impl<'a> Catalogue<'a> {
     pub fn new(config: &'a Config, now: Timestamp) -> Self {
         let built_in = RULES.iter().copied().map(Entry::built_in);
         let custom = config.guard.custom_rules.iter().map(|rule| Entry::custom(rule, now));
-        let mut entries: Vec<_> = built_in.chain(custom).collect();
+        let mut entries: Vec<_> = built_in.chain([Entry::protected()]).chain(custom).collect();
         for (source, name) in names_under(config, "guard.disabled_rules") {
             for entry in
                 entries.iter_mut().filter(|entry| entry.answers_to(name) && !entry.is_fixed())
@@ -135,7 +137,25 @@ impl<'a> Entry<'a> {
     }
 
     pub fn is_fixed(&self) -> bool {
-        matches!(self.definition, Definition::BuiltIn(rule) if rule.is_fixed())
+        match self.definition {
+            Definition::BuiltIn(rule) => rule.is_fixed(),
+            Definition::Custom(_) => false,
+            Definition::Protected => true,
+        }
+    }
+
+    fn protected() -> Self {
+        Self {
+            id: "protected-file",
+            verdict: Verdict::Deny,
+            state: State::On,
+            source: "built-in",
+            summary: "Doing to a file what `protected_files` in guard-rules.json forbids",
+            instead: "Leave it as it is, or ask the person to do this.",
+            aliases: Vec::new(),
+            disabled_by: Vec::new(),
+            definition: Definition::Protected,
+        }
     }
 
     fn built_in(rule: &'static Rule) -> Self {

@@ -34,7 +34,7 @@ impl fmt::Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&columns(self.rules.iter().map(|rule| {
             let summary = match rule.definition {
-                Definition::BuiltIn(_) => rule.summary.into(),
+                Definition::BuiltIn(_) | Definition::Protected => rule.summary.into(),
                 Definition::Custom(_) => format!("{} ({})", rule.summary, rule.source),
             };
             [rule.id.into(), rule.verdict.to_string(), rule.state.to_string(), summary]

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::process::ExitCode;
 
-use interlinked_config::{Config, CustomRule, Pattern};
+use interlinked_config::{Config, CustomRule, Pattern, ProtectedFile};
 use interlinked_project::Project;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -30,6 +30,8 @@ struct Details<'a> {
     passes: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     custom: Option<&'a CustomRule>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    protected_files: &'a [ProtectedFile],
 }
 
 impl Args {
@@ -48,8 +50,13 @@ impl<'a> Details<'a> {
         let (stops, passes, custom) = match entry.definition {
             Definition::BuiltIn(rule) => (rule.stops().collect(), rule.passes().collect(), None),
             Definition::Custom(rule) => (Vec::new(), Vec::new(), Some(rule)),
+            Definition::Protected => (Vec::new(), Vec::new(), None),
         };
-        Self { entry, exceptions, stops, passes, custom }
+        let protected_files = match entry.definition {
+            Definition::Protected => &*config.guard.protected_files,
+            _ => &[],
+        };
+        Self { entry, exceptions, stops, passes, custom, protected_files }
     }
 }
 
@@ -67,7 +74,8 @@ impl fmt::Display for Details<'_> {
         let (verdict, state) = (verdict.to_string(), state.to_string());
         rows.extend([["verdict", &verdict], ["state", &state]]);
         rows.extend(self.entry.disabled_by.iter().map(|file| ["off in", file]));
-        let conditions = self.custom.map(conditions).unwrap_or_default();
+        let mut conditions = self.custom.map(conditions).unwrap_or_default();
+        conditions.extend(self.protected_files.iter().map(|file| ("protects", protection(file))));
         rows.extend(conditions.iter().map(|(label, text)| [label, text.as_str()]));
         rows.extend(aliases.iter().map(|alias| ["alias", alias]));
         let lists =
@@ -77,6 +85,12 @@ impl fmt::Display for Details<'_> {
         }
         f.write_str(&columns(rows.into_iter().filter(|[_, text]| !text.is_empty())))
     }
+}
+
+fn protection(file: &ProtectedFile) -> String {
+    let operations: Vec<_> = file.operations.iter().map(|one| format!("{one:?}")).collect();
+    let only = if file.only_secrets { " of a secret" } else { "" };
+    format!("{} from {}{only}: {}", file.glob, operations.join(", "), file.reason)
 }
 
 fn conditions(rule: &CustomRule) -> Vec<(&'static str, String)> {

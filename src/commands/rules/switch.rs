@@ -10,7 +10,7 @@ use interlinked_project::Project;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::catalogue::{Catalogue, Entry, State};
+use super::catalogue::{Catalogue, Definition, Entry, State};
 use crate::commands::mode::{warn_of_inert, write};
 use crate::ui::{Hint, Ui};
 
@@ -40,6 +40,10 @@ impl Args {
         let mut ids = Vec::new();
         for name in &self.ids {
             for rule in catalogue.find(name)? {
+                if matches!(rule.definition, Definition::Protected) {
+                    return Err(anyhow!("{} cannot be switched off as a whole", rule.id))
+                        .hint("take the file's entry out of `protected_files`");
+                }
                 if rule.is_fixed() {
                     return Err(anyhow!(
                         "{} cannot be switched off: every other rule relies on it",

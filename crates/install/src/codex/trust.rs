@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use interlinked_clients::Scope;
 use interlinked_model::text::sha256_hex;
+use interlinked_project::files::resolve;
 use serde_json::json;
 use toml_edit::{DocumentMut, Item};
 
-use crate::places::{Places, resolve};
+use crate::places::Places;
 use crate::survey::Found;
 
 pub struct Trust(DocumentMut);

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use interlinked_clients::{CODEX, Client, Scope};
+use interlinked_project::files::resolve;
 use interlinked_project::json;
 
 use super::Transaction;
 use crate::codex::features::{self, Flag};
 use crate::codex::trust::Trust;
-use crate::places::{Groups, resolve};
+use crate::places::Groups;
 use crate::survey::{self, Found};
 use crate::{Error, codex, exclude, settings};
 
@@ -54,16 +55,23 @@ impl Transaction<'_> {
 
     /// Hides `file` from `git status` or shows it again. A tracked file cannot be hidden.
     pub(super) fn set_personal(&mut self, file: &Path, is_personal: bool) -> Result<(), Error> {
+        self.set_excluded(file, "", is_personal && !self.places.is_tracked(&resolve(file)))
+    }
+
+    /// `within` is a `.gitignore` for the folder `target`, or empty for a file.
+    pub(super) fn set_excluded(
+        &mut self,
+        target: &Path,
+        within: &str,
+        is_excluded: bool,
+    ) -> Result<(), Error> {
         let Some(repository) = &self.places.project.repository else { return Ok(()) };
-        let Some(lines) = exclude::lines(repository, file) else { return Ok(()) };
+        let Some(lines) = exclude::lines(repository, target, within) else { return Ok(()) };
         let path = exclude::path(repository);
         let current = self.stage.read(&path)?;
         let text = current.as_deref().unwrap_or_default();
-        let edited = if is_personal && !self.places.is_tracked(&resolve(file)) {
-            exclude::add(text, &lines)
-        } else {
-            exclude::remove(text, &lines)
-        };
+        let edited =
+            if is_excluded { exclude::add(text, &lines) } else { exclude::remove(text, &lines) };
         if edited == text {
             return Ok(());
         }
@@ -149,9 +157,7 @@ impl Transaction<'_> {
 
     /// A clone must not be able to choose where on this machine we create a file.
     pub(super) fn refuse_committed_link(&self, path: &Path) -> Result<(), Error> {
-        let Some(repository) = &self.places.project.repository else { return Ok(()) };
-        let escapes = !path.exists() && !resolve(path).starts_with(&repository.top);
-        if escapes && self.places.is_tracked(path) {
+        if !path.exists() && self.places.project.is_led_outside(path) {
             return Err(Error::CommittedLink(path.to_owned()));
         }
         Ok(())

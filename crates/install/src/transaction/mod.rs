@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use interlinked_clients::{CODEX, Client, Scope};
+use interlinked_project::files::resolve;
 use interlinked_project::{GITIGNORE, Project};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -14,7 +15,7 @@ use serde::Serialize;
 use crate::manifest::{Entry, Manifest, PostInstall, Version};
 use crate::originals::Originals;
 use crate::ownership::Owner;
-use crate::places::{Places, SCOPES, resolve};
+use crate::places::{Places, SCOPES};
 use crate::stage::{self, Stage};
 use crate::{Error, Fault, Installed, survey};
 
@@ -222,6 +223,8 @@ impl<'a> Transaction<'a> {
             self.refuse_committed_link(&path)?;
             if ignore.symlink_metadata().is_err() {
                 self.stage.write_private(&ignore, Some(GITIGNORE.into()))?;
+            } else if !hides_all(&ignore) {
+                self.set_excluded(folder, GITIGNORE, true)?;
             }
             if self.manifest != self.loaded {
                 self.stage
@@ -230,8 +233,13 @@ impl<'a> Transaction<'a> {
             return Ok(());
         }
         self.stage.write_private(&path, None)?;
-        let mut files = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path());
-        if files.all(|file| file == ignore || self.stage.changes(&file))
+        let files = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path());
+        let left: Vec<_> =
+            files.filter(|file| *file != ignore && !self.stage.changes(file)).collect();
+        if left.iter().all(|file| self.places.is_tracked(file)) {
+            self.set_excluded(folder, GITIGNORE, false)?;
+        }
+        if left.is_empty()
             && stage::read(&ignore)?.is_some_and(|text| text == GITIGNORE.as_bytes())
             && !self.places.is_tracked(&ignore)
         {
@@ -240,6 +248,12 @@ impl<'a> Transaction<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether a `.gitignore` hides all that it does not name, as ours does. Git follows no link.
+fn hides_all(ignore: &Path) -> bool {
+    let text = stage::read(ignore).ok().flatten().unwrap_or_default();
+    !ignore.is_symlink() && String::from_utf8_lossy(&text).lines().any(|line| line == "*")
 }
 
 /// Locks a folder itself, which leaves no file behind. It is the home, because projects share
