@@ -179,7 +179,7 @@ fn codex_in_a_linked_worktree_needs_the_main_checkout_enabled() {
     let mut world = world();
     world.sh("git worktree add -q ../twin");
     world.project = world.home.join("code/twin");
-    assert!(world.sh("interlinked enable --clients codex").contains("NOT GUARDED"));
+    assert!(world.sh("! interlinked enable --clients codex").contains("NOT GUARDED"));
     let [failed] = &checks(&world, "fail")[..] else { panic!("one check must fail") };
     world.sh(failed["fix"].as_str().unwrap());
     assert_eq!(names(&world, "fail"), "");

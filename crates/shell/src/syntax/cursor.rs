@@ -31,7 +31,8 @@ impl<'a> Parser<'a> {
             is_whole: depth == 0,
             depth,
             heredocs: Vec::new(),
-            in_substitution: false, nodes: 0,
+            in_substitution: false,
+            nodes: 0,
         }
     }
 

@@ -203,7 +203,7 @@ impl Parser<'_> {
             };
         }
         self.nested(|parser| match super::parse(&text, parser.depth) {
-            (_, Some(ParseError::TooLarge)) => Err(ParseError::TooDeep),
+            (_, Some(ParseError::TooLarge)) => Err(ParseError::TooLarge),
             (script, _) => Ok(script),
         })
     }
