@@ -1,6 +1,7 @@
 use std::io::{self, Write};
 use std::process::Command;
 
+use interlinked_project::git::Repository;
 use tempfile::NamedTempFile;
 
 use crate::record::Record;
@@ -21,7 +22,7 @@ impl Record<'_> {
             file.write_all(bytes).map(|()| file)
         };
         let files = [file(ours)?, file(base)?, file(theirs)?];
-        let mut command = self.repository.map_or_else(|| Command::new("git"), |it| it.command());
+        let mut command = self.repository.map_or_else(|| Command::new("git"), Repository::command);
         let output = command
             .args(["merge-file", "-p"])
             .args(files.iter().map(NamedTempFile::path))
