@@ -4,12 +4,12 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::Context;
-use interlinked_clients::Client;
 use interlinked_config::Config;
-use interlinked_evidence::{BadRow, Entry, Fault, Filter, Log, Row, parse_since};
+use interlinked_evidence::{BadRow, Entry, Fault, Log, Row};
 use interlinked_model::Verdict;
 use interlinked_model::text::{printable, shorten};
 use interlinked_project::Project;
+use interlinked_reader::{Filter, parse_since};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 
@@ -101,12 +101,12 @@ impl Args {
     }
 
     fn filter(&self, now: &ZonedDateTime) -> anyhow::Result<Filter> {
-        let client_id = |name| Client::named(name).map_or(name, |client| client.id).to_owned();
         Ok(Filter {
-            agent: self.agent.as_deref().map(client_id),
+            actor: self.agent.clone(),
             tool: self.tool.clone(),
             kind: self.kind.clone(),
             since: since(self.since.as_deref(), now)?,
+            ..Filter::default()
         })
     }
 }

@@ -3,6 +3,7 @@
 mod allow;
 mod checkpoint;
 mod context;
+mod data;
 mod disable;
 mod doctor;
 mod enable;
@@ -39,6 +40,7 @@ pub enum Command {
     Resume(resume::Args),
     Git(git::Args),
     Logs(logs::Args),
+    Data(data::Args),
     Status(status::Args),
     Context(context::Args),
     Env(env::Args),
@@ -62,6 +64,7 @@ impl Command {
             Self::Resume(args) => args.run(project, ui),
             Self::Git(args) => args.run(project, ui),
             Self::Logs(args) => args.run(project, ui),
+            Self::Data(args) => args.run(project, ui),
             Self::Status(args) => args.run(project, ui),
             Self::Context(args) => args.run(project, ui),
             Self::Env(args) => args.run(project, ui),

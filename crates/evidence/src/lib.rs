@@ -1,15 +1,14 @@
 //! The record of what agents did: one file of JSON lines that is only ever appended to.
 //!
 //! [`Row::of`] turns an event and its verdict into redacted [`Row`]s, and [`Log::append`] chains
-//! them to the file. [`Log::newest_first`] and [`Log::follow`] read them back, and a [`Filter`]
-//! chooses among them. [`runtime`] remembers which clients have fired a hook.
+//! them to the file. [`Log::newest_first`] and [`Log::follow`] read them back.
+//! [`runtime`] remembers which clients have fired a hook.
 //!
 //! Nothing here rewrites a row, and neither an append nor a look at the end of the log costs
 //! more as it grows.
 
 mod chain;
 mod clean;
-mod filter;
 mod limits;
 mod log;
 mod read;
@@ -19,7 +18,6 @@ pub mod runtime;
 mod withhold;
 
 pub use chain::GENESIS;
-pub use filter::{BadTime, Filter, parse_since};
 pub use log::{Fault, Log};
 pub use read::{BadRow, Entry, Follower, NewestFirst};
 pub use recent::{Recent, Session};

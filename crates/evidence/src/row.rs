@@ -31,7 +31,7 @@ pub struct Identity<'a> {
 }
 
 impl Row {
-    pub(crate) fn parse(line: &[u8]) -> serde_json::Result<Self> {
+    pub fn parse(line: &[u8]) -> serde_json::Result<Self> {
         serde_json::from_slice(line)
             .or_else(|_| serde_json::from_slice(&without_lone_surrogates(line)))
     }
@@ -108,6 +108,10 @@ impl Row {
         if !value.is_null() {
             self.0.insert(field.into(), value);
         }
+    }
+
+    pub fn fields(&self) -> &Map<String, Value> {
+        &self.0
     }
 
     pub fn get(&self, field: &str) -> Option<&Value> {

@@ -1,8 +1,8 @@
 use std::fmt;
 
 use interlinked_checkpoint::{Checkpoint, Store, expire};
-use interlinked_evidence::parse_since;
 use interlinked_project::Project;
+use interlinked_reader::parse_since;
 use jiff::{Timestamp, ZonedDateTime};
 use serde::Serialize;
 

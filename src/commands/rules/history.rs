@@ -5,8 +5,9 @@ use std::io;
 use std::path::Path;
 
 use interlinked_clients::{CLAUDE, Client, tool_call};
-use interlinked_evidence::{Filter, NewestFirst, Row};
+use interlinked_evidence::{NewestFirst, Row};
 use interlinked_model::{Event, EventKind, Subagent, Verdict};
+use interlinked_reader::Filter;
 
 use crate::commands::logs::OLDER_ROWS;
 

@@ -4,10 +4,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
 use interlinked_config::{Config, GuardConfig};
-use interlinked_evidence::{Filter, Log};
+use interlinked_evidence::Log;
 use interlinked_model::text::shorten;
 use interlinked_model::{Objection, Verdict};
 use interlinked_project::Project;
+use interlinked_reader::Filter;
 use interlinked_secrets::redact;
 use jiff::{Timestamp, ZonedDateTime};
 use serde::Serialize;

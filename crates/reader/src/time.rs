@@ -1,37 +1,6 @@
 use jiff::civil::DateTime;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
-use crate::Row;
-
-/// Which rows a reader wants. The default takes all.
-#[derive(Debug, Clone, Default)]
-pub struct Filter {
-    /// The agent's name or its client's id.
-    pub agent: Option<String>,
-    pub tool: Option<String>,
-    /// The row's `type`.
-    pub kind: Option<String>,
-    pub since: Option<Timestamp>,
-}
-
-impl Filter {
-    /// Names match whole, in either case.
-    pub fn accepts(&self, row: &Row) -> bool {
-        let has = |wanted: &Option<String>, fields: &[&str]| {
-            let mut values = fields.iter().filter_map(|field| row.text(field));
-            wanted.as_ref().is_none_or(|wanted| values.any(|v| v.eq_ignore_ascii_case(wanted)))
-        };
-        has(&self.agent, &["agent", "client"])
-            && has(&self.tool, &["tool"])
-            && has(&self.kind, &["type"])
-            && !self.is_too_old(row)
-    }
-
-    pub fn is_too_old(&self, row: &Row) -> bool {
-        self.since.is_some_and(|since| row.time().is_none_or(|time| time < since))
-    }
-}
-
 #[derive(Debug, thiserror::Error)]
 #[error("{0:?} is neither a duration nor a date")]
 pub struct BadTime(String);

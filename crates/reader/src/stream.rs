@@ -1,0 +1,103 @@
+//! The files of one source.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use flate2::bufread::MultiGzDecoder;
+use serde::Serialize;
+
+use crate::Member;
+use crate::catalog::Source;
+
+/// A source and its files, oldest first. Rotation moves bytes from one to another, and leaves
+/// them the same when read end to end.
+#[derive(Debug, Clone)]
+pub struct Stream {
+    pub source: Arc<Source>,
+    pub parts: Vec<Part>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Part {
+    /// From the data folder.
+    pub path: Arc<str>,
+    pub form: Form,
+    pub is_gzip: bool,
+    /// On disk, when it was listed. What is appended later is not read.
+    pub bytes: u64,
+    pub modified: SystemTime,
+    pub(crate) location: PathBuf,
+    /// A live file is held open, so that a rotation cannot take rows from under the reader.
+    pub(crate) held: Option<Arc<File>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Form {
+    /// `archive/name-0001.jsonl.gz`, or `name.jsonl.gz`.
+    Archive,
+    /// `name.jsonl.1`, with or without `.gz`. A higher number is older.
+    Rotation,
+    Live,
+}
+
+impl Stream {
+    /// On disk.
+    pub fn bytes(&self) -> u64 {
+        self.parts.iter().map(|part| part.bytes).sum()
+    }
+
+    pub fn modified(&self) -> Option<SystemTime> {
+        self.parts.iter().map(|part| part.modified).max()
+    }
+}
+
+impl Part {
+    /// All of its text. How long an archive's is shows only at its end.
+    pub fn whole(&self) -> Range<u64> {
+        0..if self.is_gzip { u64::MAX } else { self.bytes }
+    }
+
+    pub fn is_wanted(&self, live_only: bool) -> bool {
+        !live_only || self.form == Form::Live
+    }
+
+    /// Its bytes as stored, from `offset` on.
+    pub fn stored(&self, offset: u64) -> io::Result<Stored> {
+        let file =
+            self.held.clone().map_or_else(|| File::open(&self.location).map(Arc::new), Ok)?;
+        Ok(Stored { file, offset })
+    }
+
+    /// Its text from `offset` on. An archive is entered at `member`, which is no later.
+    pub fn text(&self, member: Member, offset: u64) -> io::Result<Box<dyn Read>> {
+        if !self.is_gzip {
+            return Ok(Box::new(self.stored(offset)?));
+        }
+        let mut text =
+            MultiGzDecoder::new(BufReader::with_capacity(32 << 10, self.stored(member.stored)?));
+        skip(&mut text, offset - member.text)?;
+        Ok(Box::new(text))
+    }
+}
+
+pub(crate) fn skip(text: &mut impl Read, count: u64) -> io::Result<u64> {
+    io::copy(&mut text.take(count), &mut io::sink())
+}
+
+/// Reads with a position of its own, so that threads can share the file.
+pub struct Stored {
+    file: Arc<File>,
+    pub offset: u64,
+}
+
+impl Read for Stored {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.file.read_at(buffer, self.offset).inspect(|&count| self.offset += count as u64)
+    }
+}

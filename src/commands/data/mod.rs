@@ -1,0 +1,41 @@
+//! `interlinked data`: the whole record, through one reader and one set of filter flags.
+
+mod filters;
+mod scan;
+mod view;
+
+use std::process::ExitCode;
+
+use clap::Subcommand;
+use interlinked_config::Config;
+use interlinked_project::Project;
+use interlinked_reader::Reader;
+
+pub use self::filters::Filters;
+pub use self::view::report_coverage;
+use crate::ui::Ui;
+
+/// Search, sum up and look after everything that was recorded
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Box<Command>,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Scan(scan::Args),
+}
+
+impl Args {
+    pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        match *self.command {
+            Command::Scan(args) => args.run(project, ui),
+        }
+    }
+}
+
+/// The project's record, read through the index where there is one.
+pub fn reader(project: &Project) -> Reader {
+    Reader::new(&Config::load(project).data_dir, &project.root)
+}

@@ -1,0 +1,31 @@
+//! What the `data` commands print alike.
+
+use interlinked_reader::{Coverage, Limit};
+
+use crate::ui::Ui;
+
+/// Warns of whatever keeps an answer from standing for the whole record. Under `--json` the
+/// report's own `coverage` says it.
+pub fn report_coverage(ui: &mut Ui, coverage: &Coverage) {
+    const NAMED: usize = 3;
+    if ui.json {
+        return;
+    }
+    for source in &coverage.not_recorded {
+        ui.warn(format_args!("{source} is not recorded here"));
+    }
+    coverage.unreadable.iter().for_each(|problem| ui.warn(problem));
+    for row in coverage.bad_row_samples.iter().take(NAMED) {
+        ui.warn(format_args!("{row} and was skipped"));
+    }
+    if let Some(more @ 1..) = coverage.bad_rows.checked_sub(NAMED as u64) {
+        ui.warn(format_args!("{more} more bad rows were skipped"));
+    }
+    if let Some(problem) = &coverage.index_problem {
+        ui.warn(format_args!("the index was not used: {problem}; run `interlinked data index`"));
+    }
+    if let Some(limit) = coverage.limited_by {
+        let flag = if limit == Limit::Bytes { "--max-mb" } else { "--max-records" };
+        ui.warn(format_args!("only part of the record was read, because {flag} ran out"));
+    }
+}
