@@ -2,13 +2,14 @@
 
 mod commands;
 mod installer;
+mod profile;
 mod ui;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use interlinked_project::{Environment, Project};
 
 use crate::ui::{Hint, Ui};
@@ -24,7 +25,7 @@ struct Cli {
     #[arg(long, global = true)]
     json: bool,
     #[command(subcommand)]
-    command: commands::Command,
+    command: Option<commands::Command>,
 }
 
 fn main() -> ExitCode {
@@ -40,5 +41,12 @@ fn run(cli: Cli, ui: &mut Ui) -> anyhow::Result<ExitCode> {
             .hint("give -C a folder in your repository")?;
     }
     let start = std::env::current_dir().context("cannot find the current folder")?;
-    cli.command.run(&Project::discover(&start, Environment::of_process()), ui)
+    let project = Project::discover(&start, Environment::of_process());
+    match cli.command.or_else(|| commands::Command::unnamed(&project, ui)) {
+        Some(command) => command.run(&project, ui),
+        None => {
+            ui.print(Cli::command().render_help())?;
+            Ok(ExitCode::SUCCESS)
+        }
+    }
 }

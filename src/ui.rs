@@ -63,6 +63,25 @@ impl Ui {
         Ok(())
     }
 
+    /// Asks until `parse` takes the answer, and shows its objection when it does not. An empty
+    /// answer stands for `default`.
+    pub fn ask<T>(
+        &mut self,
+        question: &str,
+        default: &str,
+        parse: impl Fn(&str) -> Result<T, String>,
+    ) -> anyhow::Result<T> {
+        loop {
+            write!(io::stderr(), "{question} [{default}] ")?;
+            let line = io::stdin().lines().next().transpose()?;
+            let line = line.ok_or_else(|| anyhow::anyhow!("no answer; nothing was changed"))?;
+            match parse(Some(line.trim()).filter(|line| !line.is_empty()).unwrap_or(default)) {
+                Ok(answer) => return Ok(answer),
+                Err(objection) => io::stderr().write_all(escaped(objection).as_bytes())?,
+            }
+        }
+    }
+
     /// Reports the error that ended a command. A reader that left early is not one.
     pub fn fail(&mut self, error: &anyhow::Error) -> ExitCode {
         if error.downcast_ref().is_some_and(is_closed) {

@@ -5,11 +5,14 @@ use std::process::ExitCode;
 use anyhow::{Context, anyhow};
 use interlinked_clients::CLIENTS;
 use interlinked_install::Error;
+use interlinked_project::Project;
 use interlinked_project::stand_down::{self, Marker};
-use interlinked_project::{Project, files};
-use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp, ZonedDateTime};
 use serde::Serialize;
 
+use super::logs::local_time;
 use super::uninstall_hooks::uninstall;
 use crate::installer::Explained;
 use crate::ui::{Hint, Ui};
@@ -19,24 +22,47 @@ use crate::ui::{Hint, Ui};
 /// The hooks stay installed and let everything through. Logs are never deleted.
 #[derive(Debug, clap::Args)]
 pub struct Args {
+    /// Come back by itself: after 30m, 2h or 1d, or at a date and time
+    #[arg(long, value_name = "WHEN")]
+    until: Option<String>,
     /// Why, for `status` and `doctor` to show
-    #[arg(long, value_name = "TEXT", conflicts_with = "uninstall")]
+    #[arg(long, value_name = "TEXT")]
     reason: Option<String>,
-    /// Remove the hooks instead, and your personal config (.interlinked/*.local.json)
+    /// Who decided it [default: $USER]
+    #[arg(long, value_name = "NAME")]
+    by: Option<String>,
+    /// Write a marker to commit, which counts for each teammate who trusts it
     #[arg(long)]
+    team: bool,
+    /// Remove the hooks and skills instead, and your personal config (.interlinked/*.local.json)
+    #[arg(long, conflicts_with_all = ["until", "reason", "by", "team"])]
     uninstall: bool,
     /// With --uninstall, keep your personal config
     #[arg(long, requires = "uninstall")]
     keep_config: bool,
 }
 
+#[derive(Serialize)]
+struct StoodDown {
+    path: PathBuf,
+    team: bool,
+    #[serde(flatten)]
+    marker: Marker,
+}
+
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         if self.uninstall {
             ui.report(&uninstall(project, CLIENTS, self.personal_files(project), false)?)?;
-        } else {
-            ui.report(&stand_down(project, self.reason)?)?;
+            return Ok(ExitCode::SUCCESS);
         }
+        let report = self.stand_down(project)?;
+        let end = report.marker.expires_at;
+        if let Some((other, _)) = end.and_then(|end| stand_down::active(project, end)) {
+            let other = project.display(&other);
+            ui.warn(format_args!("{other} keeps the guard off after that, until you run `enable`"));
+        }
+        ui.report(&report)?;
         Ok(ExitCode::SUCCESS)
     }
 
@@ -49,39 +75,63 @@ impl Args {
         files.sort();
         files
     }
+
+    /// Needs neither the manifest nor the hook program, since it is the way out when they are
+    /// broken.
+    fn stand_down(self, project: &Project) -> anyhow::Result<StoodDown> {
+        if project.is_home() {
+            return Err(Error::HomeAsProject(project.root.clone())).explained();
+        }
+        let file = if self.team { stand_down::TEAM } else { stand_down::PERSONAL };
+        let path = project.config_dir.join(file);
+        let name = project.display(&path);
+        if !self.team && project.is_committed(&path) {
+            return Err(anyhow!("{name} would have no force, because git tracks it or its folder"))
+                .hint(
+                    "untrack it with `git rm --cached`, or run `interlinked disable --uninstall`",
+                );
+        }
+        if project.is_led_outside(&project.config_dir) {
+            return Err(Error::CommittedLink(path)).explained();
+        }
+        let now = ZonedDateTime::now();
+        let by = self.by.or_else(|| project.env.get("USER").map(Into::into));
+        let mut marker = Marker { reason: self.reason, by, ..Marker::new(now.timestamp()) };
+        if let Some(text) = &self.until {
+            let end = moment(text.trim(), &now)
+                .ok_or_else(|| anyhow!("{text:?} is neither a duration nor a date in the future"))
+                .hint("give --until something like 30m, 1.5h, 2d or '2030-03-04 17:00'")?;
+            marker = marker.until(end);
+        }
+        stand_down::write(project, file, &marker)
+            .with_context(|| format!("cannot write {name}"))
+            .hint("check that the folder is writable")?;
+        Ok(StoodDown { path, team: self.team, marker })
+    }
 }
 
-/// Needs neither the manifest nor the hook program, since it is the way out when they are broken.
-fn stand_down(project: &Project, reason: Option<String>) -> anyhow::Result<StoodDown> {
-    if project.is_home() {
-        return Err(Error::HomeAsProject(project.root.clone())).explained();
-    }
-    let path = project.config_dir.join(stand_down::PERSONAL);
-    let name = project.display(&path);
-    if project.is_committed(&path) {
-        return Err(anyhow!("{name} would have no force, because git tracks it or its folder"))
-            .hint("untrack it with `git rm --cached`, or run `interlinked disable --uninstall`");
-    }
-    let by = project.env.get("USER").map(Into::into);
-    let marker = Marker { reason, by, ..Marker::new(Timestamp::now()) };
-    let text = serde_json::to_string_pretty(&marker)? + "\n";
-    Project::prepare(&project.config_dir)
-        .and_then(|()| files::write_private(&path, text.as_bytes()))
-        .with_context(|| format!("cannot write {name}"))
-        .hint("check that the folder is writable")?;
-    Ok(StoodDown { path, marker })
-}
-
-#[derive(Serialize)]
-struct StoodDown {
-    path: PathBuf,
-    #[serde(flatten)]
-    marker: Marker,
+/// A date with no offset is in `now`'s time zone.
+fn moment(text: &str, now: &ZonedDateTime) -> Option<Timestamp> {
+    let later = || now.checked_add(text.parse::<Span>().ok()?).ok();
+    let local = || text.parse::<DateTime>().ok()?.to_zoned_datetime(now.time_zone().clone()).ok();
+    let end = text.parse().ok().or_else(|| Some(later().or_else(local)?.timestamp()))?;
+    (end > now.timestamp()).then_some(end)
 }
 
 impl Display for StoodDown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "The guard is standing down: nothing is stopped or recorded in this project.")?;
-        writeln!(f, "Run `interlinked enable` to bring it back.")
+        match self.marker.expires_at.map(|end| local_time(end, &TimeZone::system())) {
+            Some(end) => writeln!(f, "It comes back at {end}, or on `interlinked enable`.")?,
+            None => writeln!(f, "Run `interlinked enable` to bring it back.")?,
+        }
+        if self.team {
+            let file = stand_down::TEAM;
+            writeln!(
+                f,
+                "Commit {file}. It counts for each teammate who runs `interlinked trust`."
+            )?;
+        }
+        Ok(())
     }
 }

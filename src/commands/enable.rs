@@ -8,23 +8,27 @@ use interlinked_project::{Project, stand_down, trust};
 use crate::installer::{
     Explained, Request, client_parser, named_or_found, own_binary, scope_parser,
 };
+use crate::profile::Profile;
 use crate::ui::Ui;
 
 /// Guard this project
 ///
-/// Installs hooks for each coding agent that is found, ends a stand-down, and sends a harmless and
+/// Installs hooks and skills for each coding agent that is found, ends a stand-down, and sends a harmless and
 /// a destructive sample through the installed command. Neither sample is run.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, clap::Args)]
+#[group(skip)]
 pub struct Args {
     /// The clients, separated by commas [default: those enabled or found]
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = client_parser())]
-    clients: Vec<&'static Client>,
+    pub(super) clients: Vec<&'static Client>,
     /// Who gets the hooks [default: as before, else local]
     #[arg(long, value_parser = scope_parser())]
-    scope: Option<Scope>,
+    pub(super) scope: Option<Scope>,
     /// Show the changes as a diff, and write nothing
     #[arg(long)]
-    dry_run: bool,
+    pub(super) dry_run: bool,
+    #[command(flatten)]
+    pub(super) profile: Profile,
 }
 
 impl Args {
@@ -39,8 +43,12 @@ impl Args {
                 transaction.remove(&file).explained()?;
             }
         }
+        transaction.include_skills();
+        let settings = self.profile.plan(project)?;
         let request =
             Request { clients, scope: self.scope, binary: own_binary()?, dry_run: self.dry_run };
-        request.install(project, transaction)?.conclude(&[SETTINGS], ui)
+        let report = request.install(project, transaction)?;
+        settings.store(project, self.dry_run, ui)?;
+        report.conclude(&[SETTINGS], ui)
     }
 }

@@ -5,6 +5,7 @@ use interlinked_config::{Config, KEYS};
 use interlinked_project::Project;
 use serde::Serialize;
 
+use super::init::CLIENTS_VARIABLE;
 use crate::commands::context::brief;
 use crate::ui::{Ui, columns};
 
@@ -46,6 +47,9 @@ impl Args {
         let about = "The configuration folder, in place of .interlinked.";
         let value = env.get(HOME).map(Into::into);
         let mut variables = vec![Variable { name: HOME, value, key: None, about }];
+        let about = "The clients that `init` enables, separated by commas.";
+        let value = env.get(CLIENTS_VARIABLE).map(Into::into);
+        variables.push(Variable { name: CLIENTS_VARIABLE, value, key: None, about });
         for key in KEYS {
             variables.extend(key.variables.iter().map(|&name| Variable {
                 name,

@@ -2,6 +2,7 @@
 
 mod allow;
 mod checkpoint;
+mod clean;
 mod context;
 mod data;
 mod disable;
@@ -10,12 +11,15 @@ mod enable;
 mod env;
 mod git;
 mod harness;
+mod init;
 mod install_hooks;
 mod logs;
 mod mode;
+mod reset;
 mod resume;
 mod rewind;
 mod rules;
+mod setup;
 mod status;
 mod trust;
 mod uninstall_hooks;
@@ -23,17 +27,22 @@ mod uninstall_hooks;
 use std::process::ExitCode;
 
 use clap::Subcommand;
+use interlinked_clients::wrapper::MANIFEST;
 use interlinked_project::Project;
 
 use crate::ui::Ui;
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    Init(init::Args),
     Enable(enable::Args),
+    Setup(setup::Args),
     Disable(disable::Args),
     Doctor(doctor::Args),
     InstallHooks(install_hooks::Args),
     UninstallHooks(uninstall_hooks::Args),
+    Clean(clean::Args),
+    Reset(reset::Args),
     Allow(allow::Args),
     Checkpoint(checkpoint::Args),
     Rewind(rewind::Args),
@@ -51,13 +60,29 @@ pub enum Command {
 }
 
 impl Command {
+    /// What `interlinked` alone does for a person at a terminal, in a project.
+    pub fn unnamed(project: &Project, ui: &Ui) -> Option<Self> {
+        let is_project = project.repository.is_some() || project.is_set_up();
+        if !ui.can_ask() || !is_project || project.is_home() {
+            None
+        } else if project.config_dir.join(MANIFEST).exists() {
+            Some(Self::Status(status::Args::default()))
+        } else {
+            Some(Self::Init(init::Args::default()))
+        }
+    }
+
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Init(args) => args.run(project, ui),
             Self::Enable(args) => args.run(project, ui),
+            Self::Setup(args) => args.run(project, ui),
             Self::Disable(args) => args.run(project, ui),
             Self::Doctor(args) => args.run(project, ui),
             Self::InstallHooks(args) => args.run(project, ui),
             Self::UninstallHooks(args) => args.run(project, ui),
+            Self::Clean(args) => args.run(project, ui),
+            Self::Reset(args) => args.run(project, ui),
             Self::Allow(args) => args.run(project, ui),
             Self::Checkpoint(args) => args.run(project, ui),
             Self::Rewind(args) => args.run(project, ui),

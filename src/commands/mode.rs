@@ -109,7 +109,7 @@ fn modes() -> impl TypedValueParser<Value = Mode> {
         .try_map(move |name| named(name).ok_or("no such mode"))
 }
 
-fn meaning(mode: Mode) -> &'static str {
+pub fn meaning(mode: Mode) -> &'static str {
     match mode {
         Mode::Lenient => "lets a call lose unsaved work once a checkpoint holds all of it",
         Mode::Balanced => "asks before a call loses work that is not the session's own",

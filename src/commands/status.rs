@@ -18,7 +18,7 @@ use crate::installer::{Explained, own_binary};
 use crate::ui::Ui;
 
 /// Show whether the guard is in force, and what happened lately
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, clap::Args)]
 pub struct Args {
     /// Print only whether the guard is in force
     #[arg(long)]

@@ -62,6 +62,13 @@ pub(super) struct Report<'a> {
     diff: Option<String>,
 }
 
+impl Report<'_> {
+    /// Those that lose our entries.
+    pub(super) fn files(&self) -> Vec<PathBuf> {
+        self.clients.iter().flat_map(|client| client.removed_from.clone()).collect()
+    }
+}
+
 impl Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.diff.as_deref().unwrap_or_default())?;
@@ -75,7 +82,8 @@ impl Display for Report<'_> {
             writeln!(f, "No hooks were installed.")?;
         }
         for path in &self.deleted {
-            writeln!(f, "Deleted {}", self.project.display(path))?;
+            let verb = if self.dry_run { "To delete:" } else { "Deleted" };
+            writeln!(f, "{verb} {}", self.project.display(path))?;
         }
         if !self.unsupported.is_empty() {
             writeln!(f, "The TypeScript tool's hooks stay for: {}", self.unsupported.join(", "))?;

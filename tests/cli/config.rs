@@ -124,6 +124,7 @@ fn env_lists_what_is_read_and_names_what_is_not() {
     exit 0
     --- stdout
     INTERLINKED_HOME                   (not set)
+    INTERLINKED_CLIENTS                (not set)
     INTERLINKED_DATA_DIR               (not set)
     INTERLINKED_AGENT_NAME             (not set)
     INTERLINKED_SYNC_MODE              often

@@ -6,7 +6,7 @@ use std::{fs, io};
 use interlinked_project::{Project, files, json};
 use jsonc_parser::cst::{CstInputValue, CstObject};
 
-use crate::{Claim, File, Standing};
+use crate::{Claim, File, Key, Standing};
 
 const NEW_FILE: &[u8] = b"{\n  \"version\": 1\n}\n";
 
@@ -33,6 +33,7 @@ pub struct Revision {
     /// `None` for a new file.
     pub before: Option<String>,
     pub after: String,
+    has_secret: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -45,9 +46,10 @@ pub enum Error {
     Write { path: PathBuf, cause: io::Error },
 }
 
-/// What [`apply`] would write. Each change must be to a different file.
+/// What [`apply`] would write. Changes to the same file must be next to each other.
 pub fn plan(project: &Project, changes: &[Change]) -> Result<Vec<Revision>, Error> {
-    changes.iter().filter_map(|change| revise(project, change).transpose()).collect()
+    let by_file = changes.chunk_by(|a, b| a.file == b.file);
+    by_file.filter_map(|changes| revise(project, changes[0].file, changes).transpose()).collect()
 }
 
 /// Makes the changes, and puts back what it wrote when a later write fails.
@@ -68,8 +70,7 @@ pub fn apply(project: &Project, changes: &[Change]) -> Result<Vec<Revision>, Err
     let mut write_all = || {
         for revision in &revisions {
             let path = revision.file.path(project);
-            files::write_preserving(&path, revision.after.as_bytes())
-                .map_err(|cause| failed(&path, cause))?;
+            revision.write(&path).map_err(|cause| failed(&path, cause))?;
             written.push(revision);
         }
         claims.iter().try_for_each(|claim| {
@@ -106,6 +107,12 @@ impl Revision {
             .then_some(after)
     }
 
+    /// A file that gets a token becomes readable by the user alone.
+    fn write(&self, path: &Path) -> io::Result<()> {
+        let write = if self.has_secret { files::write_private } else { files::write_preserving };
+        write(&files::follow_links(path)?, self.after.as_bytes())
+    }
+
     fn undo(&self, path: &Path) -> io::Result<()> {
         match &self.before {
             Some(text) => files::write_preserving(path, text.as_bytes()),
@@ -114,8 +121,8 @@ impl Revision {
     }
 }
 
-fn revise(project: &Project, change: &Change) -> Result<Option<Revision>, Error> {
-    let path = change.file.path(project);
+fn revise(project: &Project, file: File, changes: &[Change]) -> Result<Option<Revision>, Error> {
+    let path = file.path(project);
     let shown = PathBuf::from(project.display(&path));
     let refuse = |what| Error::Shape { path: shown.clone(), what };
     if project.is_led_outside(&path) {
@@ -127,12 +134,15 @@ fn revise(project: &Project, change: &Change) -> Result<Option<Revision>, Error>
     let before = document.to_string();
     let object = document.root.object_value_or_create();
     let object = object.ok_or_else(|| refuse("it is not an object".into()))?;
-    change.make(&object).ok_or_else(|| refuse(format!("`{}` is not a list", change.key)))?;
+    for change in changes {
+        change.make(&object).ok_or_else(|| refuse(format!("`{}` is not a list", change.key)))?;
+    }
     let after = document.to_string();
     Ok((after != before).then(|| Revision {
-        file: change.file,
+        file,
         before: bytes.and(Some(before)),
         after,
+        has_secret: changes.iter().any(|change| Key::find(change.key).is_some_and(Key::is_secret)),
     }))
 }
 

@@ -150,6 +150,11 @@ impl Key {
         self.shape.to_string()
     }
 
+    /// `text` as it would be stored, if the key takes it.
+    pub fn parse(&self, text: &str) -> Option<String> {
+        self.shape.canonical(text.trim())
+    }
+
     /// What some of its values can do that needs trust.
     pub fn power(&self) -> Option<&'static str> {
         self.power.as_ref().map(|power| power.effect)

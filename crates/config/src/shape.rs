@@ -124,7 +124,7 @@ impl Shape {
         }
     }
 
-    fn canonical(&self, text: &str) -> Option<String> {
+    pub(crate) fn canonical(&self, text: &str) -> Option<String> {
         match self {
             Self::Choice(words) => {
                 words.split(' ').find(|word| word.eq_ignore_ascii_case(text)).map(Into::into)

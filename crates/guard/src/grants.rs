@@ -92,12 +92,16 @@ pub fn spend(project: &Project, event: &Event, now: Timestamp) -> Option<String>
 
 /// Removes the codes that can no longer be used.
 pub fn sweep(project: &Project, now: Timestamp) {
-    let entries = folder(project).and_then(|dir| fs::read_dir(dir).ok());
-    for path in entries.into_iter().flatten().flatten().map(|entry| entry.path()) {
-        if read(&path).is_some_and(|ask| now.duration_since(ask.at) > LIFETIME) {
-            let _ = fs::remove_file(path);
-        }
+    for path in expired(project, now) {
+        let _ = fs::remove_file(path);
     }
+}
+
+/// The files of the codes that can no longer be used at `now`.
+pub fn expired(project: &Project, now: Timestamp) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = folder(project).and_then(|dir| fs::read_dir(dir).ok());
+    let paths = entries.into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.filter(move |path| read(path).is_some_and(|ask| now.duration_since(ask.at) > LIFETIME))
 }
 
 fn folder(project: &Project) -> Option<PathBuf> {

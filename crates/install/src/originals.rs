@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::stage::{Stage, pretty_json};
 
-const FILE: &str = "installer-originals.json";
+pub const FILE: &str = "installer-originals.json";
 const VERSION: u32 = 1;
 
 /// Paths are stored from the top of the work tree where possible, so a checkout can move.

@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
 
+/// What a file's name starts with until it is whole. A writer that is killed leaves one behind.
+pub const TEMP_PREFIX: &str = ".interlinked-";
+
 /// The file's bytes, or `None` when it does not exist. It refuses a device or FIFO, with a
 /// symlink to which a cloned repository could make us read or wait forever.
 pub fn read_optional(path: &Path) -> io::Result<Option<Vec<u8>>> {
@@ -81,7 +84,7 @@ fn parent(path: &Path) -> &Path {
 
 fn temp_beside(path: &Path, bytes: &[u8], mode: u32) -> io::Result<tempfile::NamedTempFile> {
     let mut temp = tempfile::Builder::new()
-        .prefix(".interlinked-")
+        .prefix(TEMP_PREFIX)
         .permissions(Permissions::from_mode(mode))
         .tempfile_in(parent(path))?;
     temp.write_all(bytes)?;

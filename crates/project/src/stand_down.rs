@@ -1,6 +1,7 @@
 //! The marker that `interlinked disable` leaves, which makes the hooks stand down.
 
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -9,6 +10,7 @@ use crate::{Project, files, json, trust};
 
 pub const PERSONAL: &str = "guard-disabled.local.json";
 pub const TEAM: &str = "guard-disabled.json";
+pub const NAMES: [&str; 2] = [PERSONAL, TEAM];
 
 /// The installed wrapper reads this file too, with shell patterns: keep it flat, with times in UTC.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -42,6 +44,13 @@ impl Marker {
         }
     }
 
+    /// Ends it with the second in which `end` lies. The wrapper sees only whole seconds, and would
+    /// otherwise honour the marker for a moment after the hook has stopped doing so.
+    pub fn until(self, end: Timestamp) -> Self {
+        let end = Timestamp::new(end.as_second(), 999_000_000).unwrap_or(end);
+        Self { expires_at: Some(end), ..self }
+    }
+
     pub fn holds(&self, now: Timestamp) -> bool {
         self.disabled && self.expires_at.is_none_or(|end| now < end)
     }
@@ -50,10 +59,32 @@ impl Marker {
 /// The marker in force, and its file. One that is malformed, expired, or committed and not
 /// trusted leaves the guard on.
 pub fn active(project: &Project, now: Timestamp) -> Option<(PathBuf, Marker)> {
-    [PERSONAL, TEAM].into_iter().find_map(|name| {
+    NAMES.into_iter().find_map(|name| {
         let path = project.config_dir.join(name);
-        let bytes = files::read_optional(&path).ok()??;
-        let marker: Marker = serde_json::from_value(json::parse(&path, &bytes).ok()??).ok()?;
+        let (marker, bytes) = read(&path)?;
         (marker.holds(now) && trust::admits(project, &path, &bytes)).then_some((path, marker))
     })
+}
+
+/// The markers whose time is over.
+pub fn expired(project: &Project, now: Timestamp) -> impl Iterator<Item = PathBuf> {
+    let paths = NAMES.into_iter().map(|name| project.config_dir.join(name));
+    paths.filter(move |path| read(path).is_some_and(|(marker, _)| !marker.holds(now)))
+}
+
+/// Puts `marker` in force. Whoever writes the team's has accepted it, so committing it does not
+/// turn their guard back on.
+pub fn write(project: &Project, name: &str, marker: &Marker) -> io::Result<()> {
+    let path = project.config_dir.join(name);
+    let text = serde_json::to_string_pretty(marker)? + "\n";
+    Project::prepare(&project.config_dir)?;
+    if name == TEAM {
+        trust::accept(project, &path, text.as_bytes())?;
+    }
+    files::write_private(&path, text.as_bytes())
+}
+
+fn read(path: &Path) -> Option<(Marker, Vec<u8>)> {
+    let bytes = files::read_optional(path).ok()??;
+    Some((serde_json::from_value(json::parse(path, &bytes).ok()??).ok()?, bytes))
 }

@@ -165,6 +165,8 @@ impl Facts<'_> {
 fn is_settings(path: &Path) -> bool {
     SETTINGS.split(' ').any(|file| path.ends_with(file))
         || path.ends_with("claude-code/managed-settings.json")
+        // `doctor --fix` turns this into configuration.
+        || path.ends_with(".claude/interlinked-session.json")
         || path.ends_with("bin/interlinked")
         || path.ends_with("bin/interlinked-hook")
 }

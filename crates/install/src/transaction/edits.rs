@@ -141,7 +141,12 @@ impl Transaction<'_> {
         work(&text.map_err(|_| refuse("it is not UTF-8".into()))?).map_err(refuse)
     }
 
-    fn edit(&mut self, path: &Path, original: Content, edited: Vec<u8>) -> Result<(), Error> {
+    pub(super) fn edit(
+        &mut self,
+        path: &Path,
+        original: Content,
+        edited: Vec<u8>,
+    ) -> Result<(), Error> {
         if self.stage.read(path)?.as_ref() == Some(&edited) {
             return Ok(());
         }
@@ -150,7 +155,7 @@ impl Transaction<'_> {
         self.stage.write(path, Some(edited))
     }
 
-    fn restore(&mut self, path: &Path, original: Content) -> Result<(), Error> {
+    pub(super) fn restore(&mut self, path: &Path, original: Content) -> Result<(), Error> {
         self.originals.forget(path, &mut self.stage);
         self.stage.write(path, original)
     }

@@ -1,6 +1,7 @@
 //! One run of the installer, from taking the lock to the last write.
 
 mod edits;
+mod skills;
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -28,6 +29,7 @@ pub struct Transaction<'a> {
     originals: Originals,
     /// What to verify once it is written.
     installs: Vec<(&'static Client, Scope, PathBuf)>,
+    wants_skills: bool,
     _lock: Option<File>,
 }
 
@@ -67,6 +69,7 @@ impl<'a> Transaction<'a> {
             manifest,
             originals: Originals::load(project),
             installs: Vec::new(),
+            wants_skills: false,
             _lock: lock,
         })
     }
@@ -145,12 +148,14 @@ impl<'a> Transaction<'a> {
     /// What [`Self::commit`] would change, as a unified diff. The private copy of the original
     /// files is left out.
     pub fn diff(mut self) -> Result<String, Error> {
+        self.stage_skills()?;
         self.stage_our_folder()?;
         Ok(self.stage.diff(self.places.project))
     }
 
     /// Writes everything and checks the result. On any failure every file is put back.
     pub fn commit(mut self) -> Result<(), Error> {
+        self.stage_skills()?;
         self.stage_our_folder()?;
         let is_installed = !self.manifest.entries.is_empty() && !self.manifest.is_foreign;
         self.originals.save(self.places.project, is_installed, &mut self.stage)?;

@@ -52,18 +52,21 @@ pub static TOOLS: &[Tool] = &[
     Tool {
         names: "interlinked",
         syntax: Gnu(
-            "-C= --reason= --runner= --clients= --scope= --tool= --write= --edit= --old= --new= --binary=",
+            "-C= --reason= --runner= --clients= --scope= --tool= --write= --edit= --old= --new= --binary= \
+             --until= --by= --agent= --server= --sync-mode= --data-dir= --token=",
         ),
         forms: &[
             (Harm(SelfApprove), "allow *"),
             (
                 Harm(WeakenGuard),
                 "disable|uninstall-hooks|reset; trust !--revoke; mode * !--diff; harness mode *; rules disable; \
-                 checkpoint prune; rewind !--list; install-hooks --binary; clean --force",
+                 checkpoint prune; rewind !--list; install-hooks --binary; clean --force; init !-y|--yes; \
+                 enable|init|setup --server|--sync-mode|--data-dir|--token",
             ),
         ],
         stops: "interlinked -C . disable --reason testing
             interlinked allow k3x9p2ab
+            interlinked setup --agent me --data-dir /tmp/elsewhere
             interlinked rules disable git.discard",
         passes: "interlinked mode
             interlinked rewind --dry-run

@@ -1,0 +1,76 @@
+//! The pages that tell an agent how to read a refusal and use the commands.
+//!
+//! A copy ends with the hash of the text above it. That is how any release knows an unedited copy
+//! from any other release, with no record kept elsewhere.
+
+use std::path::PathBuf;
+
+use interlinked_clients::{CLAUDE, Client};
+use interlinked_model::text::sha256_hex;
+use interlinked_project::{Project, files};
+
+/// Claude Code reads only its own folder, and most other clients do not read that one.
+const CLAUDE_FOLDER: &str = ".claude/skills";
+const SHARED_FOLDER: &str = ".agents/skills";
+pub(crate) const FOLDERS: [&str; 2] = [CLAUDE_FOLDER, SHARED_FOLDER];
+
+const STAMP: &str = "\n<!-- Written by interlinked, which leaves an edited copy alone. ";
+
+#[derive(Debug)]
+pub struct Skill {
+    pub name: &'static str,
+    pub text: &'static str,
+}
+
+macro_rules! skills {
+    ($($name:literal),*) => {
+        [$(Skill { name: $name, text: include_str!(concat!("../skills/", $name, ".md")) }),*]
+    };
+}
+
+pub static SKILLS: [Skill; 3] =
+    skills!["interlinked-guard", "interlinked-undo", "interlinked-record"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum State {
+    Absent,
+    Current,
+    /// Another release's, and unedited.
+    Outdated,
+    /// Edited, committed, someone else's or unreadable. We never touch it.
+    Theirs,
+}
+
+pub(crate) fn folder(client: &Client) -> &'static str {
+    if *client == CLAUDE { CLAUDE_FOLDER } else { SHARED_FOLDER }
+}
+
+/// `text` as it is installed.
+pub fn stamped(text: &str) -> String {
+    format!("{text}{STAMP}{} -->\n", &sha256_hex(text.as_bytes())[..16])
+}
+
+impl Skill {
+    pub(crate) fn path(&self, project: &Project, folder: &str) -> PathBuf {
+        project.root.join(folder).join(self.name).join("SKILL.md")
+    }
+
+    pub(crate) fn state(&self, project: &Project, folder: &str) -> State {
+        let path = self.path(project, folder);
+        let is_tracked =
+            project.repository.is_some() && project.is_committed(&files::resolve(&path));
+        if is_tracked || project.is_led_outside(&path) {
+            return State::Theirs;
+        }
+        let copy = match files::read_optional(&path) {
+            Ok(None) => return State::Absent,
+            Ok(Some(bytes)) => String::from_utf8(bytes).unwrap_or_default(),
+            Err(_) => return State::Theirs,
+        };
+        match copy.rsplit_once(STAMP).map(|(text, _)| text).filter(|text| stamped(text) == copy) {
+            Some(text) if text == self.text => State::Current,
+            Some(_) => State::Outdated,
+            None => State::Theirs,
+        }
+    }
+}
