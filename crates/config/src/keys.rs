@@ -85,8 +85,8 @@ pub static KEYS: &[Key] = &[
     key(Config, "agent_handle", Secret, "What a server gave this agent to prove its name.").gated(SIGNS_IN),
     key(Config, "mode", Choice("budget quality ci"), "The time budget for checks after an edit.").or("quality"),
     key(Config, "skip_paths", TEXTS, "Globs that checks after an edit leave out."),
-    key(Config, "pii_patterns", List(&PII_PATTERN), "Further personal data to scrub before anything is sent."),
-    key(Config, "pii_opt_in", TEXTS, "Names of optional patterns for personal data."),
+    key(Config, "pii_patterns", List(&PII_PATTERN), "Personal data to redact from the record."),
+    key(Config, "pii_opt_in", List(&Choice("email ip_address phone_us ssn")), "Built-in kinds of personal data to redact from the record."),
     key(Config, "checkpoints", CHECKPOINTS, "Limits for checkpoints: `max_age_days`, `max_total_mb` and `max_file_mb`.").gated("changes which checkpoints are kept"),
     key(Config, "guard_mode", Choice("warn block off"), "What git's commit hook does about reserved files. It has no say over the guard.")
         .or("warn").gated_if("switches git's commit hook off", |value| value == "off"),

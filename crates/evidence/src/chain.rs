@@ -5,13 +5,12 @@
 
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::FileExt;
 
-use interlinked_model::text::sha256_hex;
+use interlinked_model::text::{sha256_hex, without_lone_surrogates};
 use serde_json::Value;
 
-use crate::Row;
 use crate::read::Lines;
+use crate::{Entry, Row};
 
 /// What the first row of a chain names as the hash before it.
 pub const GENESIS: &str = "0000000000000000000000000000000000000000000000000000000000000000";
@@ -21,23 +20,59 @@ const REACH: u64 = 4 << 20;
 const BEFORE_PREVIOUS: &[u8] = br#","previousHash":""#;
 const BEFORE_HASH: &[u8] = br#"","hash":""#;
 const AFTER_HASH: &[u8] = b"\"}\n";
-const ENDING: usize = BEFORE_PREVIOUS.len() + 64 + BEFORE_HASH.len() + 64 + AFTER_HASH.len();
+pub const ENDING: usize = BEFORE_PREVIOUS.len() + 64 + BEFORE_HASH.len() + 64 + AFTER_HASH.len();
+
+/// Plane 16 is for private use, and has room for every surrogate.
+const STAND_INS: u32 = 0x10_0000;
 
 impl Row {
     /// What the `hash` field must be, given the others.
     pub fn computed_hash(&self) -> String {
-        let mut text = Vec::with_capacity(1 << 10);
-        write_object(self.0.iter().filter(|(name, _)| *name != "hash"), &mut text);
-        sha256_hex(&text)
+        sha256_hex(&self.hashed_text())
     }
 
-    /// Chains this row to the one that has the hash `previous`, and returns its own.
-    pub(crate) fn seal(&mut self, previous: String) -> String {
-        self.put("previousHash", previous);
-        let hash = self.computed_hash();
-        self.put("hash", hash.as_str());
-        hash
+    /// The `hash` field, if this row is chained.
+    pub fn hash(&self) -> Option<&str> {
+        self.text("hash").filter(|hash| hash.len() == GENESIS.len())
     }
+
+    /// Whether this row, which was read from `line`, is as it was when it was hashed.
+    pub fn is_intact(&self, line: &str) -> bool {
+        self.hash().is_some_and(|hash| {
+            hash == self.computed_hash()
+                || hash_with_lone_surrogates(line).is_some_and(|other| other == hash)
+        })
+    }
+
+    /// How many unreadable lines this row's writer found directly before it.
+    pub fn torn_before(&self) -> u64 {
+        self.get("torn_before").and_then(Value::as_u64).unwrap_or(0)
+    }
+
+    fn hashed_text(&self) -> Vec<u8> {
+        let mut text = Vec::with_capacity(1 << 10);
+        write_object(self.0.iter().filter(|(name, _)| *name != "hash"), &mut text);
+        text
+    }
+}
+
+/// JavaScript hashes half a surrogate pair as its escape, where a Rust string cannot hold one.
+/// So each goes through the parser as a stand-in.
+fn hash_with_lone_surrogates(line: &str) -> Option<String> {
+    let mended = String::from_utf8(without_lone_surrogates(line.as_bytes())).ok()?;
+    let (mut text, mut halves) = (line.to_owned(), Vec::new());
+    for (at, _) in mended.rmatch_indices(r"\ufffd").filter(|(at, m)| !line[*at..].starts_with(m)) {
+        let unit = u32::from_str_radix(&line[at + 2..at + 6], 16).ok()?;
+        let stand_in = char::from_u32(STAND_INS + unit)?.to_string();
+        text.replace_range(at..at + 6, &stand_in);
+        halves.push((stand_in, format!(r"\u{unit:04x}")));
+    }
+    let hashed = String::from_utf8(Row::parse(text.as_bytes()).ok()?.hashed_text()).ok()?;
+    halves.sort_unstable();
+    halves.dedup();
+    let restore =
+        |text: String, (stand_in, escape): &(String, String)| text.replace(stand_in, escape);
+    Some(sha256_hex(halves.iter().fold(hashed, restore).as_bytes()))
 }
 
 fn write_object<'a>(fields: impl Iterator<Item = (&'a String, &'a Value)>, out: &mut Vec<u8>) {
@@ -76,20 +111,37 @@ fn write_value(value: &Value, out: &mut Vec<u8>) {
 /// Where the next row attaches.
 pub struct Tip {
     pub hash: String,
-    /// Whether the last line lacks its end, because its writer died or the disk filled.
-    pub is_torn: bool,
+    /// How many unreadable lines the file ends in.
+    torn: u64,
 }
 
-pub fn tip(file: &File, length: u64) -> io::Result<Tip> {
-    let mut ending = [0; ENDING];
-    let ending = &mut ending[..length.min(ENDING as u64) as usize];
-    file.read_exact_at(ending, length - ending.len() as u64)?;
-    let is_torn = ending.last().is_some_and(|&byte| byte != b'\n');
-    let hash = match hash_in_ending(ending) {
-        Some(hash) => hash.into(),
-        None => last_hash(file, length)?,
-    };
-    Ok(Tip { hash, is_torn })
+impl Tip {
+    /// `ending` is the last [`ENDING`] of the file's `length` bytes.
+    pub fn of(file: &File, length: u64, ending: &[u8]) -> io::Result<Self> {
+        match hash_in_ending(ending) {
+            Some(hash) => Ok(Self { hash: hash.into(), torn: 0 }),
+            None => search(file, length).map(|(tip, _)| tip),
+        }
+    }
+
+    /// Chains `row`. It vouches for the torn lines before it, so that an audit can tell them
+    /// from lines that were put there later.
+    pub fn attach(self, row: &mut Row) -> Self {
+        // A row that was read from a log must not bring its old place in that one.
+        for field in ["torn_before", "previousHash", "hash"] {
+            row.0.shift_remove(field);
+        }
+        row.put("torn_before", (self.torn > 0).then_some(self.torn));
+        row.put("previousHash", self.hash);
+        let hash = row.computed_hash();
+        row.put("hash", hash.as_str());
+        Self { hash, torn: 0 }
+    }
+}
+
+/// Where the row that the next one would be chained to starts; without one, the end.
+pub fn start_of_last(file: &File, length: u64) -> io::Result<u64> {
+    search(file, length).map(|(_, start)| start)
 }
 
 /// A sealed row ends in its two hashes, so the usual append parses nothing.
@@ -100,15 +152,19 @@ fn hash_in_ending(ending: &[u8]) -> Option<&str> {
 }
 
 /// Looks past torn rows, and past those that the TypeScript tool left out of its chain.
-fn last_hash(file: &File, length: u64) -> io::Result<String> {
+fn search(file: &File, length: u64) -> io::Result<(Tip, u64)> {
+    let (mut torn, mut is_in_tear) = (0, true);
     for line in Lines::new(file, length.saturating_sub(REACH)..length) {
-        let row = Row::parse(&line?.bytes).ok();
-        if let Some(hash) = row.as_ref().and_then(|row| row.text("hash")).filter(|h| h.len() == 64)
-        {
-            return Ok(hash.into());
+        match Entry::parse(line?) {
+            Some(Ok(Entry { row, offset, .. })) => match row.hash() {
+                Some(hash) => return Ok((Tip { hash: hash.into(), torn }, offset)),
+                None => is_in_tear = false,
+            },
+            Some(Err(_)) => torn += u64::from(is_in_tear),
+            None => {}
         }
     }
-    Ok(GENESIS.into())
+    Ok((Tip { hash: GENESIS.into(), torn }, length))
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::mem;
 
-use interlinked_model::text::sha256_hex;
+use interlinked_model::text::{is_listed, sha256_hex};
 use interlinked_secrets::{REDACTED, is_secret_field, redact};
 use serde_json::{Map, Value, json};
 
@@ -15,12 +15,24 @@ const OTHER: usize = 16 << 10;
 /// A field that still holds this many times its limit is cut as one JSON text.
 const STRINGS_TO_A_FIELD: usize = 4;
 
-pub fn clean(mut row: Map<String, Value>) -> Map<String, Value> {
+/// The fields that hold what people, agents and tools wrote. A pattern for personal data is kept
+/// from the others, where one for digits would take times and ids with it.
+const CONTENT: &str = "summary prompt last_assistant_message message reason text tool_input \
+    tool_response error files_modified guard_reason";
+
+/// Gives a text without its personal data, if it has any.
+pub type Scrub<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+pub fn clean(mut row: Map<String, Value>, scrub: Scrub) -> Map<String, Value> {
     let mut cuts = Vec::new();
+    let is_result = row.get("category").is_some_and(|category| category == "tool_result");
     for (field, value) in &mut row {
-        let limit =
-            if matches!(field.as_str(), "tool_response" | "error") { OUTPUT } else { OTHER };
+        let is_output = is_result || matches!(field.as_str(), "tool_response" | "error");
+        let limit = if is_output { OUTPUT } else { OTHER };
         redact_within(value, false);
+        if is_listed(CONTENT, field) {
+            scrub_within(value, scrub);
+        }
         if size(value, limit) > limit * STRINGS_TO_A_FIELD {
             *value = value.to_string().into();
         }
@@ -63,6 +75,25 @@ fn redact_within(value: &mut Value, is_secret: bool) {
             }
         }
         _ => {}
+    }
+}
+
+fn scrub_within(value: &mut Value, scrub: Scrub) {
+    let scrubbed = match value {
+        Value::String(text) => scrub(text),
+        Value::Number(number) => scrub(&number.to_string()),
+        Value::Array(items) => return items.iter_mut().for_each(|item| scrub_within(item, scrub)),
+        Value::Object(fields) => {
+            if fields.keys().any(|name| scrub(name).is_some()) {
+                let renamed = |(name, field): (String, _)| (scrub(&name).unwrap_or(name), field);
+                *fields = mem::take(fields).into_iter().map(renamed).collect();
+            }
+            return fields.values_mut().for_each(|field| scrub_within(field, scrub));
+        }
+        _ => None,
+    };
+    if let Some(scrubbed) = scrubbed {
+        *value = scrubbed.into();
     }
 }
 

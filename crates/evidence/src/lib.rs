@@ -2,23 +2,29 @@
 //!
 //! [`Row::of`] turns an event and its verdict into redacted [`Row`]s, and [`Log::append`] chains
 //! them to the file. [`Log::newest_first`] and [`Log::follow`] read them back.
-//! [`runtime`] remembers which clients have fired a hook.
+//! [`runtime`] remembers which clients have fired a hook. The [`manifest`] lists what was rotated
+//! out of a log, and [`upkeep`] says when that happens unasked.
 //!
 //! Nothing here rewrites a row, and neither an append nor a look at the end of the log costs
 //! more as it grows.
 
 mod chain;
 mod clean;
+mod follow;
 mod limits;
 mod log;
+pub mod manifest;
 mod read;
 mod recent;
 mod row;
 pub mod runtime;
-mod withhold;
+pub mod upkeep;
+pub mod withhold;
 
 pub use chain::GENESIS;
-pub use log::{Fault, Log};
-pub use read::{BadRow, Entry, Follower, NewestFirst};
+pub use clean::Scrub;
+pub use follow::Follower;
+pub use log::{ACTIVITY, COLLECTION, Fault, Log, TIMELINE};
+pub use read::{BadRow, Entry, NewestFirst};
 pub use recent::{Recent, Session};
 pub use row::{Identity, ROW_VERSION, Row};

@@ -1,6 +1,6 @@
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -10,17 +10,23 @@ use jiff::Timestamp;
 use rustix::fs::Access;
 use serde::{Deserialize, Serialize};
 
+use crate::chain::Tip;
 use crate::limits::{check_size_limit, lock};
 use crate::{Row, chain};
 
-const LIVE: &str = "activity.jsonl";
-const LAST_FAULT: &str = "activity-fault.json";
+/// What hooks record. It alone is chained.
+pub const ACTIVITY: &str = "activity";
+/// What is collected from the clients' transcripts.
+pub const TIMELINE: &str = "timeline";
+/// The TypeScript tool's second copy of tool events.
+pub const COLLECTION: &str = "collection";
 /// Far longer than hundreds of writers take, and within the shortest deadline of a hook.
 const LOCK_WAIT: Duration = Duration::from_millis(1500);
 
-/// The activity log of one data folder. Neither need exist yet.
+/// A log in a data folder. Neither need exist yet.
 #[derive(Debug, Clone)]
 pub struct Log {
+    name: &'static str,
     dir: PathBuf,
     path: PathBuf,
 }
@@ -42,8 +48,26 @@ struct Note {
 }
 
 impl Log {
+    /// The activity log.
     pub fn new(data_dir: &Path) -> Self {
-        Self { dir: data_dir.into(), path: data_dir.join(LIVE) }
+        Self::named(data_dir, ACTIVITY)
+    }
+
+    pub fn named(data_dir: &Path, name: &'static str) -> Self {
+        Self { name, dir: data_dir.into(), path: data_dir.join(format!("{name}.jsonl")) }
+    }
+
+    /// The logs that grow without bound, and are rotated.
+    pub fn all(data_dir: &Path) -> [Self; 3] {
+        [ACTIVITY, TIMELINE, COLLECTION].map(|name| Self::named(data_dir, name))
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.dir
     }
 
     pub fn path(&self) -> &Path {
@@ -55,38 +79,51 @@ impl Log {
         fs::symlink_metadata(&self.path).ok().filter(Metadata::is_file).map_or(0, |file| file.len())
     }
 
-    /// Chains `rows` to the log, side by side and in one write. A failure is also noted for
-    /// [`Log::fault`], since a hook has nobody to tell.
+    /// Adds `rows` to the log, side by side and in one write, and chained if it is the activity
+    /// log. A failure is also noted for [`Log::fault`], since a hook has nobody to tell.
     pub fn append(&self, rows: Vec<Row>) -> io::Result<()> {
+        self.append_and_hash(rows).map(drop)
+    }
+
+    /// As [`Log::append`]. Returns the hash that the chain then ends in.
+    pub fn append_and_hash(&self, rows: Vec<Row>) -> io::Result<Option<String>> {
         self.write(rows).inspect_err(|error| drop(self.note(error)))
     }
 
-    fn write(&self, rows: Vec<Row>) -> io::Result<()> {
-        let (mut file, length) = self.open_locked()?;
-        let tip = chain::tip(&file, length)?;
+    fn write(&self, rows: Vec<Row>) -> io::Result<Option<String>> {
+        let (mut file, length) = self.open_locked(LOCK_WAIT)?;
+        let mut ending = [0; chain::ENDING];
+        let ending = &mut ending[..length.min(chain::ENDING as u64) as usize];
+        file.read_exact_at(ending, length - ending.len() as u64)?;
+        let is_chained = self.name == ACTIVITY;
+        let mut tip = is_chained.then(|| Tip::of(&file, length, ending)).transpose()?;
+
         let mut text = Vec::with_capacity(4 << 10);
-        text.extend(tip.is_torn.then_some(b'\n'));
-        let mut previous = tip.hash;
+        // The last line lacks its end if its writer died or the disk filled.
+        text.extend(ending.last().filter(|&&byte| byte != b'\n').map(|_| b'\n'));
         for mut row in rows {
-            previous = row.seal(previous);
+            tip = tip.map(|tip| tip.attach(&mut row));
             serde_json::to_writer(&mut text, &row)?;
             text.push(b'\n');
         }
         check_size_limit(length + text.len() as u64)?;
-        file.write_all(&text)
+        file.write_all(&text)?;
+        Ok(tip.map(|tip| tip.hash))
+    }
+
+    /// How much of the first `length` bytes of `live` may be archived. The last chained row
+    /// stays, so that no hook ever opens an archive to find the hash before its own.
+    pub fn archivable(&self, live: &File, length: u64) -> io::Result<u64> {
+        if self.name == ACTIVITY { chain::start_of_last(live, length) } else { Ok(length) }
     }
 
     /// The file that bears the log's name once we hold its lock, and its length. Whoever held
     /// the lock before us may have renamed the file that we opened.
-    fn open_locked(&self) -> io::Result<(File, u64)> {
-        let deadline = Instant::now() + LOCK_WAIT;
+    pub fn open_locked(&self, patience: Duration) -> io::Result<(File, u64)> {
+        let deadline = Instant::now() + patience;
         loop {
             if self.path.symlink_metadata().is_err() {
-                check_size_limit(SMALL_FILE)?;
-                // Our `.gitignore` would hide a person's own files, in a folder that has any.
-                if !self.dir.read_dir().is_ok_and(|mut files| files.next().is_some()) {
-                    Project::prepare(&self.dir)?;
-                }
+                self.make_dir()?;
             }
             let file = files::open_append(&self.path)?;
             lock(&file, deadline)?;
@@ -105,6 +142,14 @@ impl Log {
         }
     }
 
+    /// Makes the data folder ready for its first file.
+    pub fn make_dir(&self) -> io::Result<()> {
+        check_size_limit(SMALL_FILE)?;
+        // Our `.gitignore` would hide a person's own files, in a folder that has any.
+        let is_in_use = self.dir.read_dir().is_ok_and(|mut files| files.next().is_some());
+        if is_in_use { Ok(()) } else { Project::prepare(&self.dir) }
+    }
+
     /// Rows in a tracked log would leave the machine with the next `git commit -a`.
     fn check_untracked(&self) -> io::Result<()> {
         let path = self.path.canonicalize()?;
@@ -115,21 +160,25 @@ impl Log {
         if is_tracked { Err(io::Error::other("git tracks it")) } else { Ok(()) }
     }
 
-    pub(crate) fn is_live(&self, opened: &Metadata) -> bool {
+    pub fn is_live(&self, opened: &Metadata) -> bool {
         let same = |named: Metadata| (named.dev(), named.ino()) == (opened.dev(), opened.ino());
         self.path.symlink_metadata().is_ok_and(same)
+    }
+
+    fn note_path(&self) -> PathBuf {
+        self.dir.join(format!("{}-fault.json", self.name))
     }
 
     fn note(&self, error: &io::Error) -> io::Result<()> {
         check_size_limit(SMALL_FILE)?;
         let fault = Fault { cause: error.to_string(), at: Some(Timestamp::now()) };
         let note = serde_json::to_vec(&Note { version: 1, fault, log_bytes: self.size() })?;
-        files::write_private(&self.dir.join(LAST_FAULT), &note)
+        files::write_private(&self.note_path(), &note)
     }
 
     /// What would stop an append now, or else what stopped the latest one. Writes nothing.
     pub fn fault(&self) -> Option<Fault> {
-        let note = fs::read(self.dir.join(LAST_FAULT)).unwrap_or_default();
+        let note = files::read_optional(&self.note_path()).ok().flatten().unwrap_or_default();
         let note = serde_json::from_slice::<Note>(&note).ok();
         let noted = note.filter(|note| note.log_bytes == self.size()).map(|note| note.fault);
         match self.probe() {

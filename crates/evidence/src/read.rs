@@ -1,8 +1,8 @@
-//! Reads the log from its end, or as it grows. A bad row is reported and hides no other.
+//! Reads the log from its end. A bad row is reported and hides no other.
 
 use std::borrow::Borrow;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::time::{Duration, Instant};
@@ -32,10 +32,12 @@ pub struct BadRow {
 
 impl Entry {
     /// `None` for a blank line.
-    fn parse(Line { offset, bytes }: Line) -> Option<Result<Self, BadRow>> {
+    pub(crate) fn parse(Line { offset, bytes }: Line) -> Option<Result<Self, BadRow>> {
         let bad = |problem| BadRow { offset, problem };
         let parse = |bytes| {
-            let line = String::from_utf8(bytes).map_err(|_| bad("is not UTF-8"))?;
+            let mut line = String::from_utf8(bytes).map_err(|_| bad("is not UTF-8"))?;
+            // An editor may have put a byte order mark before the first row.
+            line.drain(..line.len() - line.trim_start_matches('\u{feff}').len());
             let row = Row::parse(line.as_bytes()).map_err(|error| {
                 bad(if error.is_eof() { "is cut short" } else { "is not a JSON object" })
             })?;
@@ -51,7 +53,15 @@ impl Entry {
 /// The log as it was when opened, last row first.
 pub struct NewestFirst {
     lines: Option<Lines<File>>,
-    length: u64,
+    pub(crate) length: u64,
+    /// How many bytes of the log are in archives, and so not among these rows.
+    pub(crate) archived: u64,
+}
+
+impl NewestFirst {
+    pub(crate) fn into_file(self) -> Option<File> {
+        self.lines.map(|lines| lines.file)
+    }
 }
 
 impl Log {
@@ -61,22 +71,27 @@ impl Log {
 
     /// Only the rows in the last `bytes` of the log.
     pub(crate) fn newest_within(&self, bytes: u64) -> io::Result<NewestFirst> {
-        let Some(file) = self.open()? else { return Ok(NewestFirst { lines: None, length: 0 }) };
+        let (file, archived) = self.open_after_archives()?;
+        let Some(file) = file else { return Ok(NewestFirst { lines: None, length: 0, archived }) };
         // With the lock, no write is half done. A reader does not wait long for that nicety.
         let _ = lock(&file, Instant::now() + Duration::from_millis(100));
         let length = file.metadata()?.len();
         let _ = file.unlock();
         let lines = Lines::new(file, length.saturating_sub(bytes)..length);
-        Ok(NewestFirst { lines: Some(lines), length })
+        Ok(NewestFirst { lines: Some(lines), length, archived })
     }
 
-    /// Goes on where `read` began, so that no row is missed or seen twice.
-    pub fn follow(&self, read: NewestFirst) -> io::Result<Follower> {
-        let mut file = read.lines.map(|lines| lines.file);
-        if let Some(file) = &mut file {
-            io::Seek::seek(file, io::SeekFrom::Start(read.length))?;
+    /// The live file, and how many bytes of the log come before it. It looks again if a rotation
+    /// came between the two.
+    pub(crate) fn open_after_archives(&self) -> io::Result<(Option<File>, u64)> {
+        loop {
+            let (file, manifest) = (self.open()?, self.manifest().unwrap_or_default());
+            let live = file.as_ref().map(File::metadata).transpose()?;
+            if live.as_ref().is_none_or(|live| self.is_live(live)) {
+                let sizes = manifest.behind(live.as_ref()).map(|segment| segment.bytes);
+                return Ok((file, sizes.fold(0, u64::saturating_add)));
+            }
         }
-        Ok(Follower { log: self.clone(), file, offset: read.length, pending: Vec::new() })
     }
 
     fn open(&self) -> io::Result<Option<File>> {
@@ -92,43 +107,6 @@ impl Iterator for NewestFirst {
 
     fn next(&mut self) -> Option<Self::Item> {
         self.lines.as_mut()?.find_map(|line| line.map(Entry::parse).transpose())
-    }
-}
-
-/// Reads what is appended, also across a rotation.
-pub struct Follower {
-    log: Log,
-    file: Option<File>,
-    /// Of `pending`, the start of a line whose end is not written yet.
-    offset: u64,
-    pending: Vec<u8>,
-}
-
-impl Follower {
-    /// The lines completed since the last call, oldest first. It does not wait.
-    pub fn poll(&mut self) -> io::Result<Vec<Result<Entry, BadRow>>> {
-        if self.file.is_none() {
-            (self.file, self.offset) = (self.log.open()?, 0);
-            self.pending.clear();
-        }
-        let Some(file) = &mut self.file else { return Ok(Vec::new()) };
-        // Asked before reading, so that a renamed file is read to its true end.
-        let now = file.metadata()?;
-        let is_over = !self.log.is_live(&now) || now.len() < self.offset;
-        file.read_to_end(&mut self.pending)?;
-        if is_over {
-            self.file = None;
-        }
-
-        let complete = memchr::memrchr(b'\n', &self.pending).map_or(0, |last| last + 1);
-        let mut entries = Vec::new();
-        for line in self.pending[..complete].split_inclusive(|&byte| byte == b'\n') {
-            let bytes = line[..line.len() - 1].to_vec();
-            entries.extend(Entry::parse(Line { offset: self.offset, bytes }));
-            self.offset += line.len() as u64;
-        }
-        self.pending.drain(..complete);
-        Ok(entries)
     }
 }
 

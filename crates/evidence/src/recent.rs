@@ -36,8 +36,10 @@ pub struct Session {
 
 impl Log {
     pub fn recent(&self) -> io::Result<Recent> {
-        let mut recent = Recent { is_complete: self.size() <= WINDOW, ..Recent::default() };
-        for entry in self.newest_within(WINDOW)? {
+        let rows = self.newest_within(WINDOW)?;
+        let is_complete = rows.length <= WINDOW && rows.archived == 0;
+        let mut recent = Recent { is_complete, ..Recent::default() };
+        for entry in rows {
             match entry? {
                 Ok(entry) => recent.count(entry.row),
                 Err(bad) => recent.bad_rows.push(bad),

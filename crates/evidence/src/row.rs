@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::clean::clean;
+use crate::clean::{Scrub, clean};
 use crate::withhold;
 
 /// The version of our row format. The TypeScript tool's rows have none, and only some of them
@@ -43,9 +43,23 @@ impl Row {
         who: Identity,
         at: Timestamp,
     ) -> Vec<Self> {
-        let shown = event.call.as_ref().map(|call| withhold::from_call(call, event));
+        Self::scrubbed(event, decision, who, at, &|_| None)
+    }
+
+    /// As [`Row::of`], and without personal data.
+    pub fn scrubbed(
+        event: &Event,
+        decision: Option<&Decision>,
+        who: Identity,
+        at: Timestamp,
+        scrub: Scrub,
+    ) -> Vec<Self> {
+        let shown = event.call.as_ref().map(|call| withhold::from_call(call, &event.cwd));
         let summary = shown.as_ref().map(|shown| &shown.summary).or(event.text.as_ref());
-        let summary = summary.map(|text| shorten(&redact(text), SUMMARY_CHARACTERS).into_owned());
+        let summary = summary.map(|text| {
+            let text = redact(text);
+            shorten(scrub(&text).as_deref().unwrap_or(&text), SUMMARY_CHARACTERS).into_owned()
+        });
 
         let mut row = Self::heading(event, who, at, summary);
         let verdict = decision.map(|decision| row.clone().with_decision(decision));
@@ -57,9 +71,27 @@ impl Row {
         if let Some(shown) = shown {
             row.put("tool_input", shown.input);
             let failed = event.kind == EventKind::ToolFailed;
-            row.put(if failed { "error" } else { "tool_response" }, shown.output);
+            let output = event.outcome.as_ref().map(|outcome| shown.output.of(&outcome.output));
+            row.put(if failed { "error" } else { "tool_response" }, output);
         }
-        std::iter::once(row).chain(verdict).map(|row| Self(clean(row.0))).collect()
+        std::iter::once(row).chain(verdict).map(|row| Self::cleaned(row.0, scrub)).collect()
+    }
+
+    /// A row of any fields, redacted and bounded.
+    pub fn cleaned(fields: Map<String, Value>, scrub: Scrub) -> Self {
+        Self(clean(fields, scrub))
+    }
+
+    /// A row of the activity log about no client's event, redacted and bounded.
+    pub fn note(kind: &str, at: Timestamp, fields: Map<String, Value>, scrub: Scrub) -> Self {
+        let mut row = Self(Map::new());
+        row.put("schema_version", SCHEMA_VERSION);
+        row.put("row_version", ROW_VERSION);
+        row.put("ts", format!("{at:.3}"));
+        row.put("agent", "interlinked");
+        row.put("type", kind);
+        row.0.extend(fields);
+        Self::cleaned(row.0, scrub)
     }
 
     /// What an event's row and its verdict's have in common, so that each reads alone.

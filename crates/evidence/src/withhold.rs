@@ -3,11 +3,11 @@
 
 use std::path::Path;
 
-use interlinked_model::{Action, Event, FileChange, ToolCall};
+use interlinked_model::{Action, FileChange, ToolCall};
 use interlinked_secrets::{Secrecy, is_secret_name, secrecy};
 use serde_json::Value;
 
-const WITHHELD: &str = "[WITHHELD: secret file]";
+pub const WITHHELD: &str = "[WITHHELD: secret file]";
 /// Programs whose arguments become a file's content.
 const WRITERS: [&str; 4] = ["echo", "perl", "printf", "sed"];
 
@@ -15,15 +15,35 @@ const WRITERS: [&str; 4] = ["echo", "perl", "printf", "sed"];
 pub struct Shown {
     pub summary: String,
     pub input: Value,
-    pub output: Option<Value>,
+    pub output: Output,
 }
 
-pub fn from_call(call: &ToolCall, event: &Event) -> Shown {
-    let is_secret = |path: &Path| secrecy(&event.cwd.join(path)) != Secrecy::Plain;
-    let mut shown = Shown { summary: call.summary(), input: call.input.clone(), output: None };
+/// How much of what a call returns may be recorded.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Output {
+    All,
+    /// All but the lines that a search found in secret files.
+    Screened,
+    Nothing,
+}
+
+impl Output {
+    pub fn of(self, output: &Value) -> Value {
+        let mut output = if self == Self::Nothing { WITHHELD.into() } else { output.clone() };
+        if self == Self::Screened {
+            withhold_matches(&mut output);
+        }
+        output
+    }
+}
+
+pub fn from_call(call: &ToolCall, cwd: &Path) -> Shown {
+    let is_secret = |path: &Path| secrecy(&cwd.join(path)) != Secrecy::Plain;
+    let mut shown =
+        Shown { summary: call.summary(), input: call.input.clone(), output: Output::All };
     let touches_secret = match &call.action {
         Action::Shell(command) | Action::PowerShell(command) => {
-            let named = names_secret_file(command, &event.cwd);
+            let named = names_secret_file(command, cwd);
             if named || feeds_a_secret(command) {
                 shown.summary = without_content(command);
             }
@@ -53,16 +73,11 @@ pub fn from_call(call: &ToolCall, event: &Event) -> Shown {
         }
         Action::CreateWorktree { .. } | Action::Inert => false,
     };
-    shown.output = event.outcome.as_ref().map(|outcome| {
-        if touches_secret {
-            return WITHHELD.into();
-        }
-        let mut output = outcome.output.clone();
-        if matches!(call.action, Action::Shell(_) | Action::Search { .. }) {
-            withhold_matches(&mut output);
-        }
-        output
-    });
+    if touches_secret {
+        shown.output = Output::Nothing;
+    } else if matches!(call.action, Action::Shell(_) | Action::Search { .. }) {
+        shown.output = Output::Screened;
+    }
     shown
 }
 

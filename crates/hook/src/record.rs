@@ -13,6 +13,8 @@ pub fn record(project: &Project, config: &Config, event: &Event, decision: Optio
         workspace_key: config.text("default_workspace_key"),
         project_key: config.text("default_project"),
     };
-    let _ = Log::new(&config.data_dir).append(Row::of(event, decision, who, now));
+    let personal = config.personal_data();
+    let rows = Row::scrubbed(event, decision, who, now, &|text| personal.scrub(text));
+    let _ = Log::new(&config.data_dir).append(rows);
     let _ = runtime::mark(&project.config_dir, event.client, &event.native, now);
 }

@@ -2,7 +2,7 @@
 
 mod blank;
 pub mod format;
-mod literal;
+pub mod literal;
 mod pattern;
 mod shell;
 mod subject;
