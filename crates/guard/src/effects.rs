@@ -39,7 +39,7 @@ pub fn of(call: &ToolCall, site: &Site) -> Vec<Effect> {
             effects
         }
         Action::Change(changes) => changes.iter().map(|change| site.change(change)).collect(),
-        Action::Mcp { tool, .. } => mcp::effects(site, tool, &call.input),
+        Action::Mcp { server, tool } => mcp::effects(site, server, tool, &call.input),
         Action::Unknown => mcp::effects_of_arguments(site, &call.name, &call.input),
         Action::CreateWorktree { name } => vec![Effect::hazard(Hazard::AddWorktree, name)],
         Action::Inert => Vec::new(),

@@ -52,6 +52,8 @@ fn describe_git(action: &GitAction) -> String {
     match action {
         Discard { paths, .. } => format!("discard changes to {}", of(paths)),
         Checkout { name, .. } => format!("check out {name}"),
+        PickSide { paths } => format!("take one side of the conflicts in {}", of(paths)),
+        ApplyStash { entry } => format!("apply stash entry {entry}"),
         Displace { revision } => format!("replace untracked files that {revision} has"),
         Clean { paths, .. } => format!("clean {}", of(paths)),
         Stage { paths, .. } => format!("stage {}", of(paths)),

@@ -84,6 +84,8 @@ pub struct Transfer {
     pub placement: Placement,
     /// Whether what is already at the destination gives way.
     pub replaces: bool,
+    /// Patterns, as in a `.gitignore`, for what it leaves alone at the destination.
+    pub excluded: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -153,6 +155,7 @@ impl Effect {
             to: Target::Path(to),
             placement: Placement::Onto,
             replaces: true,
+            excluded: Vec::new(),
         })
     }
 }

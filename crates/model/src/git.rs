@@ -11,6 +11,10 @@ pub enum GitAction {
         name: String,
         paths: Pathspecs,
     },
+    /// `--ours` or `--theirs`, which discards changes to those of the paths that have no conflict.
+    PickSide {
+        paths: Pathspecs,
+    },
     /// Overwrites untracked files that are in the way of this revision's.
     Displace {
         revision: String,
@@ -47,6 +51,9 @@ pub enum GitAction {
     },
     /// Brings changes back into the work tree, from a stash entry or by undoing a commit.
     Unsave,
+    ApplyStash {
+        entry: usize,
+    },
     /// Drops one stash entry, or all of them.
     DropStash {
         entry: Option<usize>,

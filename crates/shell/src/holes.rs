@@ -31,6 +31,8 @@ pub enum Origin {
     Names(Target),
     /// What these files hold.
     Contents(Target),
+    /// What a program that we do not follow prints, given these paths.
+    Processed(Vec<String>),
     /// The value of a variable that is named like a secret.
     Secret,
     /// The environment's variables with one of `matching` in their names, after `sourced` were read.
@@ -47,6 +49,10 @@ pub enum Origin {
     },
     /// Every container, pod, branch or key that a listing gives.
     Listing,
+    /// The branches whose commits another one has.
+    Merged,
+    /// The files of a commit, as `git archive` packs them.
+    Committed,
 }
 
 #[derive(Debug)]

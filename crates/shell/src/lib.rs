@@ -19,7 +19,7 @@ use interlinked_model::{Effect, Hazard, MAX_COMMAND};
 
 use crate::machine::Shell;
 pub use crate::outline::{SimpleCommand, simple_commands};
-pub use crate::programs::sql::erasing_statement;
+pub use crate::programs::sql::{SqlDialect, erasing_statement};
 pub use crate::syntax::ParseError;
 
 /// The little that reading a command needs to know of the world.

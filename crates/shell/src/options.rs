@@ -2,7 +2,7 @@
 
 /// How a program reads its arguments. The list names its options, separated by spaces, with `=`
 /// after those that take a value and `=?` after those whose value must be attached. Options that
-/// are not listed are taken to have none.
+/// are not listed are taken to have none, except long ones if the list ends in `*=`.
 #[derive(Debug, Clone, Copy)]
 pub enum Syntax<'a> {
     /// Options and operands in any order, `-abc` as three options, and unique prefixes of the
@@ -10,6 +10,9 @@ pub enum Syntax<'a> {
     Gnu(&'a str),
     /// The same, but the first operand ends the options, as for a program that runs another.
     Leading(&'a str),
+    /// The same, but what follows an option that is not listed is its value if it cannot be the
+    /// name of a program.
+    Launching(&'a str),
     /// One dash or two before a whole word, as in Go programs and sqlite3.
     Words(&'a str),
 }
@@ -20,10 +23,13 @@ pub struct Options<'a> {
     pub operands: Vec<&'a str>,
     /// How many operands came before a `--`, if there was one.
     pub before_dashes: Option<usize>,
+    /// The operands that may instead be the value of an option that is not listed.
+    pub doubtful: Vec<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Value {
+    Unlisted,
     None,
     Attached,
     Required,
@@ -31,17 +37,24 @@ enum Value {
 
 impl<'a> Options<'a> {
     pub fn parse(args: &[&'a str], syntax: Syntax) -> Self {
-        let (Syntax::Gnu(known) | Syntax::Leading(known) | Syntax::Words(known)) = syntax;
-        let is_words = matches!(syntax, Syntax::Words(_));
+        use Syntax::*;
+        let (Gnu(known) | Leading(known) | Launching(known) | Words(known)) = syntax;
+        let is_words = matches!(syntax, Words(_));
         let mut options = Self::default();
         let mut args = args.iter().copied();
+        let mut follows_unlisted = false;
         while let Some(arg) = args.next() {
+            let is_doubtful = std::mem::take(&mut follows_unlisted);
             if arg == "--" {
                 options.before_dashes = Some(options.operands.len());
                 break;
             } else if arg == "-" || !arg.starts_with('-') {
+                if matches!(syntax, Launching(_)) && is_doubtful && is_no_program(arg) {
+                    continue;
+                }
+                options.doubtful.extend(is_doubtful.then_some(options.operands.len()));
                 options.operands.push(arg);
-                if matches!(syntax, Syntax::Leading(_)) {
+                if matches!(syntax, Leading(_) | Launching(_)) {
                     break;
                 }
             } else if is_words || arg.starts_with("--") {
@@ -51,8 +64,11 @@ impl<'a> Options<'a> {
                     if is_words { &name[usize::from(name.starts_with("--"))..] } else { name };
                 let (name, takes) = look_up(known, name, !is_words);
                 let value = attached.or_else(|| (takes == Value::Required).then(|| args.next())?);
+                follows_unlisted = takes == Value::Unlisted && value.is_none();
                 options.given.push((name.into(), value));
             } else {
+                follows_unlisted =
+                    look_up(known, arg, false).1 == Value::Unlisted && arg.len() == 2;
                 options.bundle(&arg[1..], known, &mut args);
             }
         }
@@ -67,10 +83,14 @@ impl<'a> Options<'a> {
             let name = format!("-{letter}");
             let rest = Some(&letters[at + letter.len_utf8()..]).filter(|rest| !rest.is_empty());
             match look_up(known, &name, false).1 {
-                Value::None if !letters[at + letter.len_utf8()..].starts_with('=') => {
+                Value::None | Value::Unlisted
+                    if !letters[at + letter.len_utf8()..].starts_with('=') =>
+                {
                     self.given.push((name, None));
                 }
-                Value::None => return self.given.push((name, rest.map(|rest| &rest[1..]))),
+                Value::None | Value::Unlisted => {
+                    return self.given.push((name, rest.map(|rest| &rest[1..])));
+                }
                 Value::Attached => return self.given.push((name, rest)),
                 Value::Required => return self.given.push((name, rest.or_else(|| args.next()))),
             }
@@ -124,8 +144,16 @@ fn look_up<'a>(known: &'a str, name: &'a str, by_prefix: bool) -> (&'a str, Valu
     let mut longer = entries.filter(|(listed, _)| by_prefix && listed.starts_with(name));
     match (longer.next(), longer.next()) {
         (Some(only), None) => only,
-        _ => (name, Value::None),
+        _ if known.ends_with(" *=") && name.starts_with("--") => (name, Value::Required),
+        _ => (name, Value::Unlisted),
     }
+}
+
+/// A number or a settings file, where a program's name would be.
+fn is_no_program(word: &str) -> bool {
+    let is_number = word.trim_end_matches(['s', 'm', 'h', 'g']).parse::<f32>().is_ok();
+    let extension = word.rsplit_once('.').map_or("", |(_, extension)| extension);
+    is_number || ["txt", "toml", "json", "yml", "yaml", "env"].contains(&extension)
 }
 
 #[cfg(test)]

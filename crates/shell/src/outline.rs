@@ -45,7 +45,9 @@ impl Outline {
                 };
                 self.0.push(simple);
             }
-            Kind::Subshell(script) | Kind::Group(script) => self.script(script),
+            Kind::Subshell(script) | Kind::Group(script) | Kind::Negated(script) => {
+                self.script(script)
+            }
             Kind::Branches { tests, branches } => {
                 [tests].into_iter().chain(branches).for_each(|script| self.script(script));
             }

@@ -18,7 +18,7 @@ use interlinked_project::Project;
 pub use self::disposable::{is_always_disposable, is_disposable};
 pub use self::journal::{Journal, rebase};
 pub use self::matching::fixed_start;
-pub use self::pathspec::Pathspec;
+pub use self::pathspec::{Pathspec, is_excluded};
 use self::status::Tree;
 pub use self::status::{Kinds, Step, Work};
 pub use self::zones::Zone;

@@ -55,3 +55,10 @@ impl Pathspec {
         glob::literal(&spec.to_string_lossy()).is_none()
     }
 }
+
+/// Whether a gitignore pattern covers the file or a folder above it.
+pub fn is_excluded(pattern: &str, file: &Path, top: &Path) -> bool {
+    let (relative, pattern) = (file.strip_prefix(top).unwrap_or(file), pattern.trim_matches('/'));
+    let names = relative.iter().map(Path::new);
+    relative.ancestors().chain(names).any(|part| glob::matches(pattern, &part.to_string_lossy()))
+}

@@ -23,6 +23,7 @@ pub struct Work {
     pub staged: bool,
     /// The file differs from the index.
     pub changed: bool,
+    pub unmerged: bool,
     pub untracked: bool,
     pub ignored: bool,
     /// It lies in a folder that git tracks nothing of.
@@ -201,7 +202,9 @@ fn status(repository: &Repository, home: Option<&Path>) -> BTreeMap<PathBuf, Wor
             (b'?', _) => work.untracked = true,
             (b'!', _) => work.ignored = true,
             _ if is_always_disposable(relative) => return None,
-            (b'U', _) | (_, b'U') | (b'A', b'A') => work.changed = is_resolved(&work.path),
+            (b'U', _) | (_, b'U') | (b'A', b'A') => {
+                (work.unmerged, work.changed) = (true, is_resolved(&work.path));
+            }
             _ => (work.staged, work.changed) = (b"MAT".contains(index), b"MAT".contains(tree)),
         }
         Some(work)

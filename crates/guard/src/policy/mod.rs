@@ -57,6 +57,7 @@ impl Policy<'_> {
             Effect::Doubt => {
                 self.facts.forget_saves();
                 self.journal.forget_copies();
+                self.git.doubt();
             }
             Effect::EraseDatabase { file, what } => self.erase_database(file, what),
             Effect::Hazard { hazard, what } => self.object(rules::of_hazard(*hazard), what),

@@ -7,7 +7,7 @@ use interlinked_config::Operation;
 use interlinked_model::{Audience, Placement, Target, Transfer, TransferKind};
 
 use super::Policy;
-use crate::facts::{Kinds, Zone, rebase};
+use crate::facts::{Kinds, Zone, is_excluded, rebase};
 use crate::rules;
 
 impl Policy<'_> {
@@ -98,7 +98,9 @@ impl Policy<'_> {
         {
             self.object_to(&rules::WEAKEN, &own);
         }
-        for work in self.facts.work_at(to, Kinds::ALL) {
+        let mut work = self.facts.work_at(to, Kinds::ALL);
+        work.retain(|work| !transfer.excluded.iter().any(|it| is_excluded(it, &work.path, to)));
+        for work in work {
             let new = counterpart(&work.path).filter(|new| new.exists());
             if new.map_or(mirrors, |new| !have_same_bytes(&new, &work.path)) {
                 self.destroy(&work.path, if mirrors { &rules::DELETE } else { &rules::OVERWRITE });

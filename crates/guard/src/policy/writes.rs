@@ -77,10 +77,11 @@ impl Policy<'_> {
         }
     }
 
-    /// A database under a temp folder has nothing to lose.
+    /// A database that is not there yet, or is under a temp folder, has nothing to lose.
     pub(super) fn erase_database(&mut self, file: &Target, what: &str) {
         let is_precious = |policy: &Self, path: &Path| {
-            policy.facts.zone(&policy.facts.resolve(path)) != Zone::Scratch
+            let path = policy.facts.resolve(path);
+            policy.facts.zone(&path) != Zone::Scratch && path.exists()
         };
         if self.paths(file).is_none_or(|paths| paths.iter().any(|path| is_precious(self, path))) {
             self.object(&rules::ERASE_DATA, what);

@@ -1,9 +1,13 @@
 //! Code that is given to an interpreter in the command itself.
 //!
 //! It is walked once from top to bottom, following strings and paths through variables, and each
-//! call that deletes, writes or spawns has its effect (`calls`). A string alone does nothing.
+//! call that deletes, writes or spawns has its effect (`calls`, `files`, `objects`). A string alone
+//! does nothing.
 
 mod calls;
+mod files;
+mod objects;
+mod statements;
 mod tokens;
 
 use std::collections::BTreeMap;
@@ -41,6 +45,7 @@ enum Value {
 struct Arguments {
     positional: Vec<Value>,
     named: Vec<(String, Value)>,
+    has_comma: bool,
 }
 
 struct Walk<'a, 's, 'w> {
@@ -50,18 +55,27 @@ struct Walk<'a, 's, 'w> {
     variables: BTreeMap<String, Value>,
     /// The paths that the code has read, which it edits rather than replaces when it writes them.
     read: Vec<String>,
+    /// The database file that the code has opened.
+    database: Option<String>,
     stdin: &'a str,
+    argv: &'a [&'a str],
     output: String,
 }
 
 /// Returns what the code prints of files, secrets and the environment.
-pub fn run(shell: &mut Shell, language: Language, code: &str, stdin: &str) -> String {
+pub fn run(
+    shell: &mut Shell,
+    language: Language,
+    code: &str,
+    stdin: &str,
+    argv: &[&str],
+) -> String {
     if !shell.spend(code.len()) {
         return String::new();
     }
     let tokens = &tokens::tokens(code, language);
-    let (variables, read, output) = Default::default();
-    let mut walk = Walk { shell, language, tokens, variables, read, stdin, output };
+    let (variables, read, database, output) = Default::default();
+    let mut walk = Walk { shell, language, tokens, variables, read, database, stdin, argv, output };
     walk.until(None);
     walk.output
 }
@@ -73,54 +87,46 @@ impl Walk<'_, '_, '_> {
         found
     }
 
-    /// Reads statements, arguments or items, up to and including the closing bracket.
-    fn until(&mut self, closer: Option<char>) -> Arguments {
-        use Token::{Name, Sign};
-        let mut arguments = Arguments::default();
-        self.shell.depth += 1;
-        if self.shell.depth > interlinked_model::MAX_NESTING {
-            self.shell.give_up();
+    fn expression(&mut self) -> Value {
+        let mut value = self.sum();
+        // What is only compared or tested is not what the expression gives.
+        while let Some(length) = self.test_operator() {
+            self.tokens = &self.tokens[length..];
+            let gives_right = length == 0;
+            self.tokens = &self.tokens[usize::from(gives_right)..];
+            let right = self.sum();
+            value = if gives_right { right } else { Value::Unknown };
         }
-        while self.shell.spend(1) && !closer.is_some_and(|closer| self.eat(closer)) {
-            match *self.tokens {
-                [] => break,
-                [Name(name), Sign(sign @ ('=' | ':')), next, ..]
-                    if !matches!(next, Sign('=' | '>' | ':'))
-                        && (sign == '=' || closer.is_some()) =>
-                {
-                    self.tokens = &self.tokens[2..];
-                    let value = self.expression();
-                    if sign == '=' && closer != Some(')') {
-                        self.variables.insert(name.into(), value.clone());
-                    }
-                    arguments.named.push((name.into(), value));
-                }
-                [Name(name), Name("in" | "of"), ..] => {
-                    self.tokens = &self.tokens[2..];
-                    let items = self.expression();
-                    let item = self.any_of(name, &items);
-                    self.variables.insert(name.into(), item);
-                }
-                [Name(_) | Token::Text { .. } | Sign('(' | '[' | '{'), ..] => {
-                    let value = self.expression();
-                    if let [Name("as"), Name(name), ..] = *self.tokens {
-                        self.variables.insert(name.into(), value.clone());
-                    }
-                    arguments.positional.push(value);
-                }
-                [_, ..] => self.tokens = &self.tokens[1..],
-            }
-        }
-        self.shell.depth -= 1;
-        arguments
+        value
     }
 
-    fn expression(&mut self) -> Value {
+    /// How many tokens the comparison ahead has, or 0 for the `?` and `and` of a choice.
+    fn test_operator(&mut self) -> Option<usize> {
+        use Token::{Name, Sign};
+        Some(match *self.tokens {
+            [Sign('=' | '!'), Sign('='), Sign('='), ..] => 3,
+            [Sign('=' | '!'), Sign('='), ..] | [Name("is"), Name("not"), ..] => 2,
+            [Name("not"), Name("in"), ..] => 2,
+            [Name("is" | "in"), ..] => 1,
+            [Sign('?'), Sign('?' | '.'), ..] => return None,
+            [Sign('?') | Name("and"), ..] => 0,
+            [Sign('&'), Sign('&'), ..] => {
+                self.tokens = &self.tokens[1..];
+                0
+            }
+            _ => return None,
+        })
+    }
+
+    fn sum(&mut self) -> Value {
         let mut value = self.operand();
         while let Some(&Token::Sign(sign @ ('+' | '/' | '%'))) = self.tokens.first() {
             self.tokens = &self.tokens[1..];
             let right = self.operand();
             let (left, right) = (self.text(&value), self.text(&right));
+            if !self.shell.spend(left.len()) {
+                break;
+            }
             value = Value::Text(match sign {
                 '+' => left + &right,
                 '/' => calls::join(&[left, right]),
@@ -131,6 +137,14 @@ impl Walk<'_, '_, '_> {
     }
 
     fn operand(&mut self) -> Value {
+        let is_test =
+            |token: &&Token| matches!(token, Token::Sign('!') | Token::Name("not" | "typeof"));
+        let tests = self.tokens.iter().take_while(is_test).count();
+        if tests > 0 {
+            self.tokens = &self.tokens[tests..];
+            self.operand();
+            return Value::Unknown;
+        }
         let Some((&first, rest)) = self.tokens.split_first() else { return Value::Unknown };
         if matches!(first, Token::LineEnd | Token::Sign(')' | ']' | '}')) {
             return Value::Unknown;
@@ -139,10 +153,13 @@ impl Walk<'_, '_, '_> {
         let mut value = match first {
             Token::Name(name) => self.variable(name),
             Token::Text { raw, style } => self.literal(raw, style),
-            Token::Sign('(') => self.until(Some(')')).positional.pop().unwrap_or_default(),
+            Token::Sign('(') => match self.until(Some(')')) {
+                Arguments { positional, has_comma: true, .. } => Value::List(positional),
+                Arguments { mut positional, .. } => positional.pop().unwrap_or_default(),
+            },
             Token::Sign('[') => Value::List(self.until(Some(']')).positional),
             Token::Sign('{') => {
-                let Arguments { positional, named } = self.until(Some('}'));
+                let Arguments { positional, named, .. } = self.until(Some('}'));
                 let members =
                     named.into_iter().flat_map(|(name, value)| [Value::Named(name), value]);
                 Value::List(positional.into_iter().chain(members).collect())
@@ -153,18 +170,22 @@ impl Walk<'_, '_, '_> {
             let (name, skipped) = match *self.tokens {
                 [Token::Sign('.'), Token::Name(name), ..] => (name, 2),
                 [Token::LineEnd, Token::Sign('.'), Token::Name(name), ..] => (name, 3),
-                [Token::Sign('['), Token::Text { raw, .. }, Token::Sign(']'), ..] => (raw, 3),
-                [Token::Sign('('), ..] => ("", 0),
-                // Ruby and Perl call without parentheses.
-                [Token::Text { .. }, ..]
-                    if self.language == Language::Other && matches!(value, Value::Named(_)) =>
-                {
-                    let Some(&Token::Text { raw, style }) = self.tokens.split_off_first() else {
-                        continue;
-                    };
-                    let positional = vec![self.literal(raw, style)];
-                    value = self.call(value, "", &Arguments { positional, named: Vec::new() });
+                [Token::Sign('?'), Token::Sign('.'), Token::Name(name), ..] => (name, 3),
+                [
+                    Token::Sign('['),
+                    Token::Text { raw, .. } | Token::Name(raw),
+                    Token::Sign(']'),
+                    ..,
+                ] => (raw, 3),
+                [Token::Sign('['), Token::Name(raw), Token::Sign(':'), Token::Sign(']'), ..] => {
+                    self.tokens = &self.tokens[4..];
+                    value = self.call(value, "slice", &Arguments::of(Value::Text(raw.into())));
                     continue;
+                }
+                [Token::Sign('('), ..] => ("", 0),
+                _ if self.takes_bare_arguments(&value) => {
+                    let arguments = self.bare_arguments();
+                    return self.call(value, "", &arguments);
                 }
                 _ => return value,
             };
@@ -200,10 +221,16 @@ impl Walk<'_, '_, '_> {
     fn variable(&mut self, name: &str) -> Value {
         let value = match self.variables.get(name) {
             Some(value) => value.clone(),
+            None if name == "__dirname" => Value::Text(self.shell.variable("PWD")),
+            None if name == "ARGV" => self.arguments_from(1),
             None if !holes::is_known(name) => Value::Text(name.into()),
             None => Value::Named(name.into()),
         };
         if self.shell.spend(value.size()) { value } else { Value::Unknown }
+    }
+
+    fn arguments_from(&self, first: usize) -> Value {
+        Value::List(self.argv.iter().skip(first).map(|arg| Value::Text((*arg).into())).collect())
     }
 
     fn literal(&mut self, raw: &str, style: Style) -> Value {
@@ -220,12 +247,24 @@ impl Walk<'_, '_, '_> {
         let mut filled = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
             let (inside, after) = piece.split_once('}').unwrap_or(("", piece));
-            let mut names = inside.trim().split('.');
-            let first = self.variable(names.next().unwrap_or_default());
-            let value = names.fold(first, |value, name| self.member(value, name));
-            filled += &(self.text(&value) + after);
+            filled += &(self.interpolated(inside) + after);
         }
         Value::Text(filled)
+    }
+
+    /// What an expression between a template's braces gives.
+    fn interpolated(&mut self, code: &str) -> String {
+        let Self { shell, language, variables, stdin, argv, .. } = self;
+        let tokens = &tokens::tokens(code, *language);
+        let (variables, (read, database, output)) = (std::mem::take(variables), Default::default());
+        let language = *language;
+        let mut walk =
+            Walk { shell, language, tokens, variables, read, database, stdin, argv, output };
+        let first = walk.until(None).positional.into_iter().next().unwrap_or_default();
+        let text = walk.text(&first);
+        self.read.extend(walk.read);
+        self.variables = walk.variables;
+        text
     }
 
     fn text(&mut self, value: &Value) -> String {
@@ -250,6 +289,12 @@ impl Walk<'_, '_, '_> {
         self.read.push(path.into());
         self.shell.spend(200);
         self.shell.contents(path)
+    }
+}
+
+impl Arguments {
+    fn of(value: Value) -> Self {
+        Self { positional: vec![value], ..Self::default() }
     }
 }
 

@@ -1,30 +1,18 @@
 //! From arguments to targets, and what the command has so far done to files.
 
-use std::path::Path;
-
 use interlinked_model::{Audience, Effect, Extent, Target};
 
-use super::Shell;
+use super::{Place, Shell};
 use crate::holes::{self, Origin};
 
 const MAX_CHOICES: usize = 4096;
 /// Longer than any path that a system accepts.
 const MAX_PATH: usize = 4096;
 
-/// Where the running command's files are.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Place {
-    Here,
-    /// Another host, or a container that lives on.
-    Remote(String),
-    /// A new container with nothing mounted, whose files are no one's.
-    Throwaway,
-}
-
 impl Shell<'_> {
     /// What the argument names: one target, or one for each value that it may have.
     pub fn targets(&mut self, arg: &str) -> Vec<Target> {
-        if arg.is_empty() || self.place == Place::Throwaway {
+        if arg.is_empty() {
             return Vec::new();
         }
         let mut targets = Vec::new();
@@ -32,6 +20,8 @@ impl Shell<'_> {
             if let Place::Remote(place) = &self.place {
                 let path = self.holes.show(&self.absolute(&arg));
                 targets.push(Target::Remote { path, place: place.clone() });
+            } else if let Place::Container(mounts) = &self.place {
+                targets.extend(self.mounted(mounts, &self.absolute(&arg)));
             } else if let Some(Origin::Names(named)) =
                 self.holes.only(&arg).map(|hole| &hole.origin)
             {
@@ -57,7 +47,7 @@ impl Shell<'_> {
         }
     }
 
-    fn target(&self, path: &str, written: &str) -> Target {
+    pub(super) fn target(&self, path: &str, written: &str) -> Target {
         let mut chars = path.chars();
         let first = chars.next().and_then(|c| self.holes.get(c));
         // Were it unset, `$TMPDIR/*` would be `/*`, while `$TMPDIR/name` would do no harm.
@@ -160,6 +150,7 @@ impl Shell<'_> {
             }
             _ => {}
         }
+        let extent = if self.fills_absent(arg) { Extent::Part } else { extent };
         let known = holes::plain(text).replace(holes::is_hole, "$UNKNOWN");
         let own = self.targets(arg);
         for target in &own {
@@ -184,8 +175,10 @@ impl Shell<'_> {
 
     /// Whether `text` was made from the file `arg`, so that writing it there is an edit.
     pub fn derives_from(&mut self, text: &str, arg: &str) -> bool {
-        let sources = self.files_in(text);
-        self.targets(arg).iter().any(|target| sources.contains(target))
+        let (sources, path) = (self.files_in(text), self.absolute(arg));
+        let was_given = |hole: &holes::Hole| matches!(&hole.origin, Origin::Processed(inputs) if inputs.contains(&path));
+        self.holes.within(text).any(was_given)
+            || self.targets(arg).iter().any(|target| sources.contains(target))
     }
 
     /// Notes that a folder of this name may exist from here on.
@@ -201,54 +194,4 @@ impl Shell<'_> {
         self.may_make(&path);
         path
     }
-
-    pub fn change_dir(&mut self, arg: &str) {
-        let (old, new) = (self.variable("PWD"), self.absolute(arg));
-        let name = new.trim_end_matches(['/', '.']).rsplit('/').next().unwrap_or_default();
-        let is_missing = self.place == Place::Here
-            && holes::is_known(&new)
-            && !holes::has_wildcard(&new)
-            && !self.made.contains(name.split('.').next().unwrap_or(name))
-            && !self.around.exists(Path::new(&new));
-        if is_missing {
-            self.cd_fallback.get_or_insert(old.clone());
-        }
-        self.spend(new.len());
-        self.variables.set("OLDPWD", old);
-        self.variables.set("PWD", without_dots(&new));
-    }
-
-    /// Runs `inner` in another folder, as `env -C` does.
-    pub fn in_dir(&mut self, dir: Option<&str>, inner: impl FnOnce(&mut Self) -> String) -> String {
-        self.subshell(|shell| {
-            if let Some(dir) = dir {
-                shell.variables.set("PWD", shell.absolute(dir));
-            }
-            inner(shell)
-        })
-    }
-
-    pub fn elsewhere(&mut self, place: Place, inner: impl FnOnce(&mut Self) -> String) -> String {
-        let here = std::mem::replace(&mut self.place, place);
-        let output = self.subshell(|shell| {
-            shell.variables.set("PWD", String::new());
-            shell.variables.set("HOME", "/home/…".into());
-            inner(shell)
-        });
-        self.place = here;
-        output
-    }
-}
-
-/// `cd` takes `..` by the text of the path, not by where symlinks lead.
-fn without_dots(path: &str) -> String {
-    let mut names: Vec<&str> = Vec::new();
-    for name in path.split('/') {
-        match (name, names.last()) {
-            ("" | ".", Some(_)) | ("..", Some(&"")) => {}
-            ("..", Some(last)) if holes::is_known(last) && *last != ".." => _ = names.pop(),
-            _ => names.push(name),
-        }
-    }
-    if names == [""] { "/".into() } else { names.join("/") }
 }

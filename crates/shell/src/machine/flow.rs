@@ -1,13 +1,12 @@
-//! Control flow: lists, branches, loops, functions and subshells.
+//! Control flow: lists, branches, loops and subshells.
 
-use interlinked_model::{Effect, GitAction, Hazard};
+use interlinked_model::text::is_listed;
+use interlinked_model::{Effect, GitAction};
 
-use super::{FUEL, STEP, Settings, Shell};
+use super::{FUEL, FileTest, STEP, Settings, Shell};
 use crate::holes::Origin;
 use crate::programs;
-use crate::syntax::{
-    self, Assigned, Assignment, Command, Join, Kind, List, ParseError, Part, Redirect, Script,
-};
+use crate::syntax::{self, Command, Join, Kind, List, ParseError, Part, Redirect, Script};
 
 impl Shell<'_> {
     /// Runs text as shell code in this shell, as `eval` does.
@@ -40,7 +39,8 @@ impl Shell<'_> {
     /// What `inner` does to variables, the folder and settings ends with it, after its traps ran.
     pub fn subshell(&mut self, inner: impl FnOnce(&mut Self) -> String) -> String {
         let mark = self.variables.mark();
-        self.spend(STEP * (self.settings.sourced.len() + self.settings.dir_stack.len()));
+        let Settings { sourced, dir_stack, absent, .. } = &self.settings;
+        self.spend(STEP * (sourced.len() + dir_stack.len() + absent.len()));
         let traps = std::mem::take(&mut self.settings.traps);
         let outer = (Settings { traps, ..self.settings.clone() }, self.cd_fallback.take());
         let mut output = inner(self);
@@ -64,6 +64,7 @@ impl Shell<'_> {
         self.forks += 1;
         let output = self.subshell(inner);
         self.forks -= 1;
+        self.tested = None;
         output
     }
 
@@ -72,19 +73,38 @@ impl Shell<'_> {
         let outer_fallback = self.cd_fallback.take();
         let start = self.reading.effects.len();
         let mut output = String::new();
-        for (join, commands) in &list.pipelines {
-            if *join == Join::And {
-                output += &self.pipeline(commands, stdin);
-                continue;
-            }
-            self.doubt_since(start);
-            let fallback = self.cd_fallback.take();
-            let instead = |shell: &mut Self| {
-                fallback.into_iter().for_each(|dir| shell.variables.set("PWD", dir));
-                shell.pipeline(commands, stdin)
+        // The test that decides whether the next pipeline runs.
+        let mut test = None;
+        for (at, (join, commands)) in list.pipelines.iter().enumerate() {
+            let (after_success, leaves) = (*join == Join::And, commands.iter().any(leaves));
+            let run = |shell: &mut Self| {
+                let pipeline = |shell: &mut Self| shell.pipeline(commands, stdin);
+                shell.assuming(test.as_ref(), after_success, pipeline)
             };
-            let leaves = commands.iter().any(leaves);
-            output += &if leaves { self.subshell(instead) } else { self.branch(instead) };
+            output += &if after_success {
+                run(self)
+            } else {
+                self.doubt_since(start);
+                let fallback = self.cd_fallback.take();
+                let instead = |shell: &mut Self| {
+                    fallback.into_iter().for_each(|dir| shell.variables.set("PWD", dir));
+                    run(shell)
+                };
+                if leaves { self.subshell(instead) } else { self.branch(instead) }
+            };
+            if leaves && list.pipelines.len() == 2 {
+                self.assume(test.as_ref(), !after_success);
+            }
+            // After `test && echo`, a failure is still the test's.
+            let next = list.pipelines.get(at + 1).map(|(join, _)| join);
+            let goes_on_alike = next == Some(join);
+            let keeps_test =
+                goes_on_alike || at == 1 && after_success && runs_one_of(commands, "echo");
+            let own_test = self.tested.clone().filter(|_| at == 0 || goes_on_alike);
+            test = own_test.or(test.filter(|_| keeps_test));
+        }
+        if list.pipelines.len() > 1 {
+            self.tested = None;
         }
         let fallback = std::mem::replace(&mut self.cd_fallback, outer_fallback);
         if let Some(dir) = fallback.filter(|_| !self.settings.exits_on_error) {
@@ -124,7 +144,8 @@ impl Shell<'_> {
     fn doubt_since(&mut self, start: usize) {
         let saves = |effect: &Effect| match effect {
             Effect::Git { action, .. } => {
-                matches!(action, GitAction::Commit { .. } | GitAction::Stash { .. })
+                use GitAction::*;
+                matches!(action, Commit { .. } | Stash { .. } | ApplyStash { .. })
             }
             _ => matches!(effect, Effect::Transfer(_)),
         };
@@ -134,20 +155,26 @@ impl Shell<'_> {
         }
     }
 
-    fn command(&mut self, command: &Command, stdin: &str) -> String {
+    pub(super) fn command(&mut self, command: &Command, stdin: &str) -> String {
         if !self.spend(STEP) {
             return String::new();
         }
+        self.tested = None;
         let reads_file = matches!(command.redirects[..], [Redirect::Input(_), ..]);
-        self.redirected(&command.redirects, stdin, |shell, stdin| match &command.kind {
-            // `$(< file)` is the file's content, and zsh prints a bare `< file`.
-            Kind::Simple { assignments, words, .. }
-                if assignments.is_empty() && words.is_empty() && reads_file =>
-            {
-                stdin.into()
+        // Any other program reads its files only after the shell has emptied the one it writes.
+        let is_buffered = runs_one_of(std::slice::from_ref(command), "echo printf")
+            || command.redirects.iter().any(|redirect| matches!(redirect, Redirect::Here(_)));
+        self.redirected(&command.redirects, is_buffered, stdin, |shell, stdin| {
+            match &command.kind {
+                // `$(< file)` is the file's content, and zsh prints a bare `< file`.
+                Kind::Simple { assignments, words, .. }
+                    if assignments.is_empty() && words.is_empty() && reads_file =>
+                {
+                    stdin.into()
+                }
+                Kind::Simple { assignments, words, .. } => shell.simple(assignments, words, stdin),
+                compound => shell.nested(|shell| shell.compound(compound, stdin)),
             }
-            Kind::Simple { assignments, words, .. } => shell.simple(assignments, words, stdin),
-            compound => shell.nested(|shell| shell.compound(compound, stdin)),
         })
     }
 
@@ -155,13 +182,24 @@ impl Shell<'_> {
         match kind {
             Kind::Subshell(script) => self.subshell(|shell| shell.script(script, stdin)),
             Kind::Group(script) => self.script(script, stdin),
+            Kind::Negated(script) => {
+                let output = self.script(script, stdin);
+                self.tested = self.tested.take().map(FileTest::negated);
+                output
+            }
             Kind::Branches { tests, branches } => {
                 let start = self.reading.effects.len();
                 let mut output = self.tests(tests, stdin);
-                for branch in branches {
-                    output += &self.branch(|shell| shell.script(branch, stdin));
+                let test = self.tested.take();
+                for (at, branch) in branches.iter().enumerate() {
+                    let run = |shell: &mut Self| shell.branch(|shell| shell.script(branch, stdin));
+                    output += &self.assuming(test.as_ref(), at == 0, run);
                     self.doubt_since(start);
                 }
+                if branches.first().is_some_and(script_leaves) {
+                    self.assume(test.as_ref(), false);
+                }
+                self.tested = None;
                 output
             }
             Kind::For { name, words, body } => {
@@ -176,7 +214,8 @@ impl Shell<'_> {
                 String::new()
             }
             Kind::Words(words) | Kind::Simple { words, .. } => {
-                self.fields(words);
+                let fields = self.fields(words);
+                self.note_test(&fields.iter().map(String::as_str).collect::<Vec<_>>());
                 String::new()
             }
         }
@@ -204,88 +243,22 @@ impl Shell<'_> {
         }
         output
     }
-
-    fn simple(
-        &mut self,
-        assignments: &[Assignment],
-        words: &[syntax::Word],
-        stdin: &str,
-    ) -> String {
-        let argv = self.fields(words);
-        let argv: Vec<&str> = argv.iter().map(String::as_str).collect();
-        let declares = argv.first().is_none_or(|name| syntax::DECLARERS.contains(name));
-        let before = self.variables.mark();
-        for assignment in assignments {
-            self.assign(assignment, !declares || argv.first() == Some(&"export"));
-        }
-        if declares && !assignments.is_empty() {
-            return String::new();
-        }
-        let after = self.variables.mark();
-        let output =
-            self.call_function(&argv, stdin).unwrap_or_else(|| programs::run(self, &argv, stdin));
-        self.variables.restore(before, after);
-        output
-    }
-
-    fn assign(&mut self, assignment: &Assignment, exports: bool) {
-        let name = &assignment.name;
-        let old =
-            self.variables.items(name).filter(|_| assignment.appends).unwrap_or_default().to_vec();
-        self.spend(old.iter().map(|item| item.len() + 8).sum());
-        match &assignment.value {
-            Assigned::Array(words) => {
-                let items = [old, self.fields(words)].concat();
-                self.variables.set_items(name, items);
-            }
-            Assigned::Scalar(word) => {
-                let value = old.concat() + &self.text(word);
-                if exports {
-                    self.variables.export(name, value)
-                } else {
-                    self.variables.set(name, value)
-                }
-            }
-        }
-    }
-
-    pub fn arguments(&self) -> Vec<String> {
-        self.variables.items("@").unwrap_or_default().to_vec()
-    }
-
-    fn call_function(&mut self, argv: &[&str], stdin: &str) -> Option<String> {
-        let (name, arguments) = argv.split_first()?;
-        let body = self.functions.get(*name)?.clone();
-        if let Some((_, forks)) = self.calls.iter().find(|(running, _)| running == name) {
-            // With arguments it may be a recursion that ends.
-            if self.forks > *forks && arguments.is_empty() {
-                self.hazard(Hazard::ForkBomb, &[name]);
-            }
-            return Some(String::new());
-        }
-        let outer = self.arguments();
-        self.spend(outer.iter().map(|item| item.len() + 8).sum());
-        self.variables.set_items("@", arguments.iter().map(|word| (*word).into()).collect());
-        self.calls.push(((*name).into(), self.forks));
-        let output = self.command(&body, stdin);
-        self.calls.pop();
-        self.variables.set_items("@", outer);
-        Some(output)
-    }
 }
 
 /// Whether nothing after `command` runs, as with the right side of `cd x || exit`.
 fn leaves(command: &Command) -> bool {
     match &command.kind {
-        Kind::Simple { words, .. } => matches!(
-            words.first().map(Vec::as_slice),
-            Some([Part::Bare(name)]) if matches!(name.as_str(), "exit" | "return" | "continue" | "break" | "die")
-        ),
-        Kind::Group(script) => script
-            .iter()
-            .flat_map(|list| &list.pipelines)
-            .flat_map(|(_, commands)| commands)
-            .any(leaves),
-        _ => false,
+        Kind::Group(script) => script_leaves(script),
+        _ => runs_one_of(std::slice::from_ref(command), "exit return continue break die"),
     }
+}
+
+fn script_leaves(script: &Script) -> bool {
+    let unconditional = script.iter().filter_map(|list| list.pipelines.first());
+    unconditional.flat_map(|(_, commands)| commands).any(leaves)
+}
+
+fn runs_one_of(pipeline: &[Command], names: &str) -> bool {
+    let [Command { kind: Kind::Simple { words, .. }, .. }] = pipeline else { return false };
+    matches!(words.first().map(Vec::as_slice), Some([Part::Bare(name)]) if is_listed(names, name))
 }

@@ -4,10 +4,13 @@
 //! its standard input and returns its output, both as text with [`crate::holes`].
 
 mod braces;
+mod conditions;
 mod expand;
 mod files;
 mod flow;
 mod parameters;
+mod places;
+mod simple;
 mod streams;
 mod variables;
 
@@ -18,7 +21,8 @@ use std::rc::Rc;
 use interlinked_model::text::shorten;
 use interlinked_model::{Effect, Hazard, MAX_NESTING};
 
-pub use self::files::Place;
+use self::conditions::FileTest;
+pub use self::places::{Mount, Place};
 pub use self::variables::Variables;
 use crate::holes::{self, Hole, Holes, Origin};
 use crate::syntax::Command;
@@ -47,6 +51,7 @@ pub struct Shell<'a> {
     made: BTreeSet<String>,
     /// Where the shell still is if the last `cd`, to a folder that does not exist, fails.
     cd_fallback: Option<String>,
+    tested: Option<FileTest>,
     reading: Reading,
     lists_commands: bool,
     /// How many blocks, substitutions, programs and brackets of inline code enclose what is running.
@@ -63,6 +68,8 @@ pub struct Settings {
     pub sourced: Vec<std::path::PathBuf>,
     pub traps: Vec<String>,
     pub dir_stack: Vec<String>,
+    /// Files that a test has shown to be absent or empty.
+    absent: Vec<String>,
 }
 
 impl<'a> Shell<'a> {
@@ -81,6 +88,7 @@ impl<'a> Shell<'a> {
             written: BTreeMap::new(),
             made: BTreeSet::new(),
             cd_fallback: None,
+            tested: None,
             reading: Reading::default(),
             lists_commands,
             depth: 0,

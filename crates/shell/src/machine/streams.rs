@@ -11,6 +11,7 @@ impl Shell<'_> {
     pub(super) fn redirected(
         &mut self,
         redirects: &[Redirect],
+        is_buffered: bool,
         stdin: &str,
         command: impl FnOnce(&mut Self, &str) -> String,
     ) -> String {
@@ -43,7 +44,8 @@ impl Shell<'_> {
         }
         for (name, extent, is_stdout) in files.iter().rev() {
             let text = if *is_stdout { std::mem::take(&mut output) } else { String::new() };
-            self.write(name, *extent, &text);
+            let is_edit = is_buffered && self.derives_from(&text, name);
+            self.write(name, if is_edit { Extent::Part } else { *extent }, &text);
         }
         output
     }

@@ -1,8 +1,10 @@
-//! Packing files. What unpacking replaces is in the archive, which we do not read.
+//! Packing and unpacking. What unpacking replaces is in the archive, which we do not read, so only
+//! the folder is judged.
 
 use interlinked_model::Extent;
 
-use super::Call;
+use super::{Call, run_nested};
+use crate::holes::{Origin, UNKNOWN};
 use crate::machine::Shell;
 use crate::options::{Options, Syntax};
 
@@ -29,10 +31,16 @@ pub fn pack(shell: &mut Shell, call: &Call) -> String {
         &args,
         Syntax::Gnu("-f= -C= -T= -X= --file= --directory= --exclude= --create"),
     );
+    let dir = options.value("-C --directory").unwrap_or(".");
+    if options.has("-x --extract") && !options.has("-O --to-stdout") {
+        unpack_into(shell, dir);
+        if dir == "." && shell.has_origin(call.stdin, &Origin::Committed) {
+            run_nested(shell, &["git", "checkout", "HEAD", "--", "."], "");
+        }
+    }
     if !options.has("-c --create") {
         return call.unknown_output(shell);
     }
-    let dir = options.value("-C --directory").unwrap_or(".");
     let in_dir =
         |file: &&str| if file.starts_with('/') { (*file).into() } else { format!("{dir}/{file}") };
     let files: Vec<String> = options.operands.iter().map(in_dir).collect();
@@ -45,6 +53,18 @@ pub fn pack(shell: &mut Shell, call: &Call) -> String {
         Extent::Whole,
         options.has("--remove-files"),
     )
+}
+
+pub fn unzip(shell: &mut Shell, call: &Call) {
+    let options = call.options(Syntax::Gnu("-d= -P="));
+    if !options.has("-l -p -t -v -Z") {
+        unpack_into(shell, options.value("-d").unwrap_or("."));
+    }
+    call.unknown_output(shell);
+}
+
+fn unpack_into(shell: &mut Shell, dir: &str) {
+    shell.write(&format!("{dir}/{UNKNOWN}"), Extent::Part, "");
 }
 
 fn archive_of(

@@ -89,8 +89,10 @@ pub fn read(shell: &mut Shell, call: &Call) {
     let options = if call.name == "read" { options } else { call.options(Syntax::Gnu("-d= -n=")) };
     let names = [options.operands.clone(), options.values("-a")].concat();
     let lines: Vec<String> = call.stdin.lines().map(|line| line.trim().into()).collect();
-    for name in &names {
+    let splits_at_sign = shell.variables.get("IFS") == Some("=");
+    for (at, name) in names.iter().enumerate() {
         let value = match &lines[..] {
+            _ if names.len() > 1 && at == 0 && splits_at_sign => holes::UNKNOWN.into(),
             _ if names.len() > 1 => shell.derived(call.stdin),
             [] => shell.hole(&[&format!("${name}")], Origin::Unknown),
             [line] => line.clone(),

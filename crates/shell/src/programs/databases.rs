@@ -3,19 +3,20 @@
 use interlinked_model::text::is_listed;
 use interlinked_model::{Effect, Hazard};
 
-use super::{Call, sql};
+use super::Call;
+use super::sql::{self, SqlDialect};
 use crate::holes::{self, Origin};
 use crate::inline::{self, Language};
 use crate::machine::Shell;
 use crate::options::Syntax;
 
-pub const SQL_CLIENTS: &str = "psql pgcli mysql mariadb mycli sqlite3 sqlite duckdb sqlcmd \
-    clickhouse-client cqlsh cockroach snowsql usql";
+pub const SQL_CLIENTS: &str = "psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb sqlcmd \
+    clickhouse clickhouse-client cqlsh cockroach snowsql usql";
 
 pub fn sql_client(shell: &mut Shell, call: &Call) {
-    let is_file = matches!(call.name, "sqlite3" | "sqlite" | "duckdb");
+    let is_file = matches!(call.name, "sqlite3" | "sqlite" | "litecli" | "duckdb");
     let options = call.options(match call.name {
-        _ if is_file => Syntax::Words("-cmd= -c= -init= -separator= -newline= -nullvalue="),
+        _ if is_file => Syntax::Words("-cmd= -c= -e= -init= -separator= -newline= -nullvalue="),
         "psql" | "pgcli" => {
             Syntax::Gnu("-c= -f= -d= -h= -p= -U= -v= -o= -F= -P= --command= --file=")
         }
@@ -25,7 +26,9 @@ pub fn sql_client(shell: &mut Shell, call: &Call) {
     statements.extend(options.operands.iter().skip(1).filter(|_| is_file));
     let script = call.input(shell, &options.values("-f --file"));
     statements.push(&script);
-    let Some(what) = erasure(shell, &statements) else { return };
+    let is_mysql = is_listed("mysql mariadb mycli", call.name);
+    let dialect = if is_mysql { SqlDialect::MySql } else { SqlDialect::Standard };
+    let Some(what) = erasure(shell, &statements, dialect) else { return };
     if !is_file {
         return shell.emit(Effect::hazard(Hazard::EraseData, what));
     }
@@ -36,14 +39,14 @@ pub fn sql_client(shell: &mut Shell, call: &Call) {
 }
 
 /// The first statement among `texts` that erases data.
-pub fn erasure(shell: &mut Shell, texts: &[&str]) -> Option<String> {
-    let statement = sql::erasing_statement(&holes::plain(&texts.join(";\n")))?;
+pub fn erasure(shell: &mut Shell, texts: &[&str], dialect: SqlDialect) -> Option<String> {
+    let statement = sql::erasing_statement(&holes::plain(&texts.join(";\n")), dialect)?;
     Some(shell.quote(&[&statement]))
 }
 
 pub fn mongo(shell: &mut Shell, call: &Call) {
     let code = call.options(Syntax::Gnu("--eval=")).values("--eval").join("\n") + "\n" + call.stdin;
-    shell.nested(|shell| inline::run(shell, Language::Mongo, &holes::plain(&code), ""));
+    shell.nested(|shell| inline::run(shell, Language::Mongo, &holes::plain(&code), "", &[]));
 }
 
 pub fn redis(shell: &mut Shell, call: &Call) -> String {

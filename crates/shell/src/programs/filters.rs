@@ -4,7 +4,7 @@ use interlinked_model::text::is_listed;
 use interlinked_model::{Extent, Target};
 use interlinked_secrets::{Secrecy, secrecy};
 
-use super::{Call, interpreters, processes};
+use super::{Call, interpreters, masks, processes};
 use crate::holes::{self, Origin, STAR};
 use crate::machine::Shell;
 use crate::options::{Options, Syntax};
@@ -23,7 +23,7 @@ struct Filter {
 
 const PLAIN: Filter =
     Filter { names: "", options: "", program: None, silent: "", in_place: "", output: "" };
-const SEARCHERS: &str = "grep egrep fgrep ggrep zgrep rg ag ack";
+pub const SEARCHERS: &str = "grep egrep fgrep ggrep zgrep rg ag ack";
 
 static FILTERS: &[Filter] = &[
     Filter {
@@ -112,7 +112,7 @@ pub fn run(shell: &mut Shell, call: &Call) -> Option<String> {
     if call.name.ends_with("awk") {
         program.iter().for_each(|program| interpreters::awk(shell, program));
     }
-    if options.has(filter.silent) || prints_only_names(call.name, &options, &program) {
+    if options.has(filter.silent) || masks::hides_values(call.name, &options, &program) {
         return Some(call.output(shell, Origin::Unknown));
     }
     let input = call.input(shell, files);
@@ -134,30 +134,6 @@ pub fn run(shell: &mut Shell, call: &Call) -> Option<String> {
 fn passed_on(shell: &mut Shell, input: &str) -> String {
     let derived = shell.derived(input);
     if holes::is_known(input) { format!("{input}\n{derived}") } else { derived }
-}
-
-/// The usual ways to list the names in a `.env` without their values.
-fn prints_only_names(name: &str, options: &Options, program: &[&str]) -> bool {
-    let program = program.concat().replace(' ', "");
-    match name {
-        "cut" => {
-            options.value("-d --delimiter") == Some("=")
-                && options.value("-f --fields") == Some("1")
-        }
-        "awk" | "gawk" => options.value("-F") == Some("=") && program.ends_with("{print$1}"),
-        "sed" | "gsed" => {
-            let replacement =
-                program.strip_prefix('s').and_then(|rest| rest.get(1..)?.strip_prefix("=."));
-            replacement.is_some_and(|rest| rest.starts_with(['*', '+']) && !rest.contains('&'))
-                && !options.has("-n")
-        }
-        "jq" => matches!(program.as_str(), "keys" | "length" | "empty"),
-        _ => {
-            let stops_at_sign = program.starts_with('^')
-                && !program.trim_end_matches('=').replace("[^=]", "").contains(['.', '=']);
-            is_listed(SEARCHERS, name) && options.has("-o --only-matching") && stops_at_sign
-        }
-    }
 }
 
 /// A search narrows a list of processes or variables. It reveals a secret file that it is pointed
@@ -219,7 +195,8 @@ fn compress(shell: &mut Shell, call: &Call) -> String {
 
 /// Only the commands that print their input or the private key in it.
 fn openssl(shell: &mut Shell, call: &Call) -> String {
-    let options = call.options(Syntax::Words("-in= -out="));
+    let options = call.options(Syntax::Words("-in= -out= -keyout="));
+    options.values("-out -keyout").iter().for_each(|file| shell.write(file, Extent::Whole, ""));
     let is_private =
         !options.has("-pubout -pubin") && (!options.has("-noout") || options.has("-text"));
     let prints = options

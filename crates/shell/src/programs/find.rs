@@ -5,13 +5,13 @@ use std::iter::Peekable;
 use interlinked_model::text::{is_listed, shell_quote};
 use interlinked_model::{Extent, MAX_NESTING, Search, Target, Test};
 
-use super::{Call, run_nested};
+use super::{Call, regex, run_nested};
 use crate::holes::{self, Origin};
 use crate::machine::Shell;
 use crate::options::Syntax;
 
 const TAKES_VALUE: &str = "-amin -anewer -atime -cmin -cnewer -ctime -fstype -gid -group -inum \
-    -iregex -links -lname -mmin -mtime -newer -newermt -perm -regex -regextype -samefile -size -uid -user";
+    -links -lname -mmin -mtime -newer -newermt -perm -samefile -size -uid -user";
 
 enum Action<'a> {
     Print,
@@ -137,6 +137,16 @@ impl<'a, I: Iterator<Item = &'a str>> Expression<'a, I> {
             "-path" | "-ipath" | "-wholename" => {
                 return Test::Path { pattern: holes::loose_pattern(value()), ignore_case };
             }
+            "-regex" | "-iregex" => {
+                let path = |pattern| Test::Path { pattern, ignore_case };
+                let globs = regex::globs(&holes::plain(value()), true);
+                return globs
+                    .map_or(Test::Maybe, |it| Test::Any(it.into_iter().map(path).collect()));
+            }
+            "-regextype" => {
+                value();
+                return always;
+            }
             "-type" => return value().parse().map_or(Test::Maybe, Test::Kind),
             "-empty" => return Test::Empty,
             "-prune" => return Test::Prune,
@@ -175,8 +185,7 @@ impl<'a, I: Iterator<Item = &'a str>> Expression<'a, I> {
     }
 }
 
-/// fd's patterns are regular expressions, so only a plain word or an extension narrows it. What
-/// it skips as hidden or ignored is counted too.
+/// What fd skips as hidden or ignored is counted too.
 pub fn fd(shell: &mut Shell, call: &Call) -> String {
     let split = call.args.iter().position(|arg| is_listed("-x -X --exec --exec-batch", arg));
     let (args, command) = call.args.split_at(split.unwrap_or(call.args.len()));
@@ -186,8 +195,9 @@ pub fn fd(shell: &mut Shell, call: &Call) -> String {
     let mut tests = Vec::new();
     match options.operands.first().map(|pattern| holes::loose_pattern(pattern)) {
         Some(pattern) if options.has("-g --glob") => tests.push(name(pattern)),
-        Some(word) if word.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) => {
-            tests.push(name(format!("*{word}*")))
+        Some(regex) if !options.has("-p --full-path") => {
+            let globs = regex::globs(&regex, false);
+            tests.extend(globs.map(|globs| Test::Any(globs.into_iter().map(name).collect())));
         }
         _ => {}
     }

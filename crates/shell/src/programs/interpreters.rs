@@ -105,14 +105,17 @@ pub fn script(shell: &mut Shell, call: &Call) -> String {
     let is_filter = language == Language::Other && options.has("-n -p") && !options.has("-i");
     let input = call.input(shell, if is_filter { &options.operands } else { &[] });
     let code = if prints { format!("console.log({code})") } else { code };
+    // The code itself, or its file, comes before the arguments.
+    let given_inline = options.value(inline).map(|_| "-");
+    let argv: Vec<_> = given_inline.into_iter().chain(options.operands.iter().copied()).collect();
     let output = shell.nested(|shell| {
-        shell.subshell(|shell| inline::run(shell, language, &holes::plain(&code), &input))
+        shell.subshell(|shell| inline::run(shell, language, &holes::plain(&code), &input, &argv))
     });
     output + &shell.derived(if is_filter { &input } else { "" })
 }
 
 pub fn awk(shell: &mut Shell, program: &str) {
     if program.contains("system") {
-        shell.nested(|shell| inline::run(shell, Language::Other, program, ""));
+        shell.nested(|shell| inline::run(shell, Language::Other, program, "", &[]));
     }
 }

@@ -7,15 +7,18 @@
 mod archives;
 mod builtins;
 mod catalog;
-mod databases;
+mod containers;
+pub mod databases;
 mod files;
 mod filters;
 mod find;
 mod git;
 mod interpreters;
+mod masks;
 mod network;
 mod printing;
 mod processes;
+mod regex;
 pub mod sql;
 pub mod transfers;
 pub mod windows;
@@ -54,6 +57,7 @@ static PROGRAMS: &[(&str, Program)] = &[
     ("read mapfile readarray", Acts(builtins::read)),
     ("eval source .", Prints(builtins::evaluate)),
     ("pwd dirname basename realpath readlink which date seq", Prints(printing::compute)),
+    ("test [", Acts(|shell, call| shell.note_test(call.args))),
     ("printenv", Prints(printing::printenv)),
     ("ls", Prints(printing::list)),
     ("rm grm unlink rimraf del-cli del trash trash-put shred srm", Acts(files::remove)),
@@ -68,12 +72,14 @@ static PROGRAMS: &[(&str, Program)] = &[
     ("cp gcp mv gmv ln gln install", Acts(transfers::copy)),
     ("rsync scp", Acts(transfers::sync)),
     ("tar gtar bsdtar zip", Prints(archives::pack)),
+    ("unzip", Acts(archives::unzip)),
+    ("patch", Acts(git::patch)),
     ("find gfind", Prints(find::find)),
     ("fd fdfind", Prints(find::fd)),
     ("xargs gxargs parallel", Prints(find::xargs)),
     ("sh bash zsh dash ksh ash fish", Prints(interpreters::shell)),
     ("python py pypy node nodejs bun deno tsx ts-node ruby perl php", Prints(interpreters::script)),
-    ("pwsh powershell cmd remove-item", Prints(windows::run)),
+    ("pwsh powershell cmd remove-item rd taskkill", Prints(windows::run)),
     ("curl wget http https xh", Prints(network::request)),
     ("nc ncat netcat socat telnet mail mailx sendmail mutt", Acts(network::stream)),
     ("kill pkill killall pgrep pidof ps", Prints(processes::run)),
@@ -85,7 +91,7 @@ static PROGRAMS: &[(&str, Program)] = &[
 /// Programs whose mention makes a command that does not parse worth asking about.
 const DESTRUCTIVE: &str = "rm rimraf shred truncate dd mkfs wipefs mv rsync chmod chown crontab kill \
     pkill killall shutdown reboot dropdb psql mysql sqlite3 mongosh redis-cli terraform tofu pulumi \
-    kubectl helm aws gcloud az interlinked -delete --hard --force clean restore checkout stash";
+    kubectl helm aws gcloud gsutil az docker podman prisma wrangler heroku interlinked -delete --hard --force clean restore checkout stash";
 
 pub fn destructive_name_in(text: &str) -> Option<String> {
     let mut words = text.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c));
@@ -179,8 +185,12 @@ impl<'a> Call<'a> {
 
     /// For a program that we do not follow, which may also make a folder that it names.
     pub fn unknown_output(&self, shell: &mut Shell) -> String {
-        self.args.iter().take(16).for_each(|arg| shell.may_make(arg));
-        self.output(shell, Origin::Unknown)
+        let args = self.args.iter().take(16);
+        args.clone().for_each(|arg| shell.may_make(arg));
+        let mut inputs: Vec<_> = args.map(|arg| shell.absolute(arg)).collect();
+        inputs.extend(shell.files_in(self.stdin).iter().take(16).map(ToString::to_string));
+        shell.spend(inputs.iter().map(String::len).sum());
+        self.output(shell, Origin::Processed(inputs))
     }
 
     /// What the program reads from `files`, where `-` or none at all means its input.

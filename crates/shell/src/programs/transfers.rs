@@ -56,6 +56,18 @@ pub fn transfer(
     placement: Placement,
     replaces: bool,
 ) {
+    transfer_except(shell, kind, (from, to), placement, replaces, &[]);
+}
+
+fn transfer_except(
+    shell: &mut Shell,
+    kind: TransferKind,
+    (from, to): (&str, &str),
+    placement: Placement,
+    replaces: bool,
+    excluded: &[String],
+) {
+    let replaces = !shell.fills_absent(to) && replaces;
     shell.may_make(to);
     if let Some(text) = shell.written_to(from).filter(|_| placement != Placement::Into) {
         // `sed … file > tmp && mv tmp file` is an edit.
@@ -78,6 +90,7 @@ pub fn transfer(
                 to,
                 placement,
                 replaces,
+                excluded: excluded.to_vec(),
             }));
         }
     }
@@ -111,6 +124,8 @@ pub fn sync(shell: &mut Shell, call: &Call) {
         false => TransferKind::Copy,
     };
     let replaces = !options.has("--ignore-existing -b --backup");
+    let mut excluded: Vec<_> = options.values("--exclude").into_iter().map(holes::plain).collect();
+    excluded.retain(|_| !options.has("--delete-excluded --include"));
     for source in sources {
         let (fetched, path) = remote(source).map_or((false, *source), |(_, path)| (true, path));
         let name = path.rsplit('/').next().unwrap_or(path);
@@ -120,8 +135,16 @@ pub fn sync(shell: &mut Shell, call: &Call) {
             _ => Placement::Into,
         };
         let from = if fetched { format!("{}/{name}", holes::UNKNOWN) } else { path.into() };
-        transfer(shell, kind, (&from, to), placement, replaces);
+        shell.spend(excluded.iter().map(String::len).sum());
+        transfer_except(shell, kind, (&from, to), placement, replaces, &excluded);
     }
+}
+
+/// A file that is fetched from a bucket or a container, of which we know only the name.
+pub fn fetch(shell: &mut Shell, source: &str, to: &str) {
+    let name = source.rsplit(['/', ':']).next().unwrap_or(source);
+    let from = format!("{}/{name}", holes::UNKNOWN);
+    transfer(shell, TransferKind::Copy, (&from, to), Placement::Auto, true);
 }
 
 fn remote(operand: &str) -> Option<(&str, &str)> {

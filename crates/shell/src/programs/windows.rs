@@ -17,7 +17,7 @@ pub fn run(shell: &mut Shell, call: &Call) -> String {
         is_listed("/c //c /k", &arg) || arg.len() > 1 && "-command".starts_with(&arg)
     };
     let script = match call.args.iter().position(starts_script).map(|at| &call.args[at + 1..]) {
-        _ if call.name == "remove-item" => call.words().join(" "),
+        _ if is_listed("remove-item rd taskkill", call.name) => call.words().join(" "),
         Some(["-"]) => call.stdin.into(),
         Some(words) => words.join(" "),
         None => call

@@ -53,13 +53,20 @@ impl Parser<'_> {
     }
 
     fn pipeline(&mut self) -> Parsed<Vec<Command>> {
-        while self.eat_keyword("!") || self.eat_keyword("coproc") || self.eat_time() {}
+        let mut is_negated = false;
+        loop {
+            if self.eat_keyword("!") {
+                is_negated = !is_negated;
+            } else if !self.eat_keyword("coproc") && !self.eat_time() {
+                break;
+            }
+        }
         let mut commands = vec![self.command()?];
         while !self.rest().starts_with("||") && self.eat_any(&["|&", "|"]).is_some() {
             self.skip_lines()?;
             commands.push(self.command()?);
         }
-        Ok(commands)
+        Ok(if is_negated { vec![plain(Kind::Negated(script_of(commands)))] } else { commands })
     }
 
     /// With options it is left to be read as the program of that name.
@@ -289,6 +296,13 @@ fn bare(word: &Word) -> Option<&str> {
 
 /// A script that only expands `words`.
 fn evaluate(words: Vec<Word>) -> Script {
-    let command = Command { kind: Kind::Words(words), redirects: Vec::new() };
-    vec![List { pipelines: vec![(Join::And, vec![command])], background: false }]
+    script_of(vec![plain(Kind::Words(words))])
+}
+
+fn script_of(pipeline: Vec<Command>) -> Script {
+    vec![List { pipelines: vec![(Join::And, pipeline)], background: false }]
+}
+
+fn plain(kind: Kind) -> Command {
+    Command { kind, redirects: Vec::new() }
 }

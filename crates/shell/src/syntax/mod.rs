@@ -65,6 +65,8 @@ pub enum Kind {
     },
     Subshell(Script),
     Group(Script),
+    /// A pipeline after `!`.
+    Negated(Script),
     /// `if`, `while`, `until` and `case`: `tests` run, and each of `branches` may.
     Branches {
         tests: Script,

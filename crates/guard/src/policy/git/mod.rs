@@ -22,7 +22,16 @@ pub struct Progress {
     /// How many stash entries they have added.
     stashed: usize,
     stashed_untracked: bool,
+    /// The stash entry that they have applied, and whether they have dropped it since.
+    applied: Option<(usize, bool)>,
     weighed: usize,
+}
+
+impl Progress {
+    /// Stops counting on a stash entry having been applied.
+    pub fn doubt(&mut self) {
+        self.applied.take_if(|(_, is_dropped)| !*is_dropped);
+    }
 }
 
 impl Policy<'_> {
@@ -77,7 +86,13 @@ impl Policy<'_> {
         let select =
             |policy: &Self, paths: &[String]| Pathspec::new(paths, dir, top, &policy.facts);
         match action {
-            Discard { paths, staged } => self.discard(repository, &select(self, paths), *staged),
+            Discard { paths, staged } => {
+                if let Some((entry, true)) = self.git.applied.take() {
+                    self.drop_stash(repository, Some(entry));
+                }
+                self.discard(repository, &select(self, paths), *staged);
+            }
+            PickSide { paths } => self.pick_side(repository, &select(self, paths)),
             Checkout { name, paths } => {
                 let paths = select(self, paths);
                 let as_path = self.try_out(|policy| policy.discard(repository, &paths, false));
@@ -136,6 +151,12 @@ impl Policy<'_> {
                 self.facts.add_step(repository, Step::Stash { paths, untracked: *untracked });
             }
             Unsave => self.facts.forget_saves(),
+            ApplyStash { entry } => self.git.applied = Some((*entry, false)),
+            // What the entry held is in the work tree now.
+            DropStash { entry: Some(entry) } if self.git.applied == Some((*entry, false)) => {
+                self.git.applied = (*entry >= self.git.stashed).then_some((*entry, true));
+                self.git.stashed -= usize::from(*entry < self.git.stashed);
+            }
             DropStash { entry } => self.drop_stash(repository, *entry),
             Switch { branch } => self.git.branch = Some(branch.clone()),
             DropBranch { name, deletes } => self.drop_branch(repository, name.as_deref(), *deletes),

@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use interlinked_model::glob;
 use interlinked_project::git::Repository;
 use interlinked_secrets::disk::is_secret;
 use interlinked_secrets::{Secrecy, secrecy};
 
-use crate::facts::{Kinds, Pathspec, Work, refs};
+use crate::facts::{Kinds, Pathspec, Work, is_excluded, refs};
 use crate::policy::Policy;
 use crate::rules;
 
@@ -58,6 +57,12 @@ impl Policy<'_> {
         self.lose_files(work, &rules::DISCARD);
     }
 
+    pub(super) fn pick_side(&mut self, repository: &Repository, paths: &Pathspec) {
+        let mut work = self.facts.work_in(repository, &repository.top, Kinds::TRACKED);
+        work.retain(|work| work.changed && !work.unmerged && paths.matches(&work.path));
+        self.lose_files(work, &rules::DISCARD);
+    }
+
     /// Loses each file where it stands, unless the command has kept a copy.
     fn lose_files(&mut self, mut work: Vec<Work>, rule: &'static rules::Rule) {
         work.retain(|work| self.journal.takes_last_copy(&work.path, &work.path));
@@ -80,7 +85,9 @@ impl Policy<'_> {
         let mut files: Vec<_> = paths
             .included
             .iter()
-            .filter(|file| secrecy(file) != Secrecy::Plain && !is_tracked(file))
+            .filter(|file| secrecy(file) != Secrecy::Plain && is_secret(file) && !is_tracked(file))
+            // Each costs a pass over the index, and a few are enough to refuse.
+            .take(8)
             .cloned()
             .collect();
         if paths.included.is_empty()
@@ -97,11 +104,4 @@ impl Policy<'_> {
             self.object_to(&rules::STAGE, file);
         }
     }
-}
-
-/// Whether a gitignore pattern covers the file or a folder above it.
-fn is_excluded(pattern: &str, file: &Path, top: &Path) -> bool {
-    let (relative, pattern) = (file.strip_prefix(top).unwrap_or(file), pattern.trim_matches('/'));
-    let names = relative.iter().map(Path::new);
-    relative.ancestors().chain(names).any(|part| glob::matches(pattern, &part.to_string_lossy()))
 }

@@ -2,7 +2,7 @@
 
 use interlinked_model::Hazard::*;
 
-use super::Does::{Harm, Lists};
+use super::Does::{Copies, Harm, Lists};
 use super::Tool;
 use crate::options::Syntax::Gnu;
 use crate::programs::wrappers::KUBECTL;
@@ -23,6 +23,7 @@ pub static TOOLS: &[Tool] = &[
                  rm @all; container rm @all; rm -a|--all",
             ),
             (Lists, "ps !-f|--filter; container ls|ps !-f|--filter"),
+            (Copies, "cp; container|compose cp"),
         ],
         stops: "docker compose -f prod.yml down --volumes
             podman volume rm pgdata
@@ -33,10 +34,10 @@ pub static TOOLS: &[Tool] = &[
             docker builder prune",
     },
     Tool {
-        names: "docker-compose podman-compose",
+        names: "docker-compose podman-compose sail",
         syntax: Gnu(DOCKER),
         forms: &[(Harm(DeleteVolume), ".. down|rm -v|--volumes")],
-        stops: "docker-compose -f a.yml down -v",
+        stops: "docker-compose -f a.yml down -v\nvendor/bin/sail down -v",
         passes: "docker-compose down",
     },
     Tool {
@@ -46,14 +47,20 @@ pub static TOOLS: &[Tool] = &[
             (
                 Harm(DeleteClusterResource),
                 "delete --all|-A|--all-namespaces|-l|--selector|--field-selector|-f|--filename|-k; delete @all; \
-                 delete * !po|pod|pods|pod/*|pods/*|po/*|job|jobs|job/*; drain; apply --prune; replace --force",
+                 delete ^po|pod|pods|job|jobs|*/*; delete .. [!pj]*/*|pv*/*|persistent*/*; \
+                 drain; apply --prune; replace --force",
             ),
-            (Lists, "get"),
+            (Lists, "get * $ !-o|--output=*items?0?*"),
+            (Copies, "cp"),
         ],
         stops: "kubectl --context prod delete namespace shop
             kubectl delete pods --all
+            kubectl delete namespace jobs
+            kubectl delete pod/web-1 sts/db
+            minikube kubectl -- delete pvc data
             kubectl get pods -o name | xargs kubectl delete",
         passes: "kubectl delete pod/web-1 -n shop
+            kubectl delete pod $(kubectl get pods -o 'jsonpath={.items[0].metadata.name}')
             kubectl delete ns shop --dry-run=client
             kubectl auth can-i delete pvc",
     },
@@ -65,10 +72,10 @@ pub static TOOLS: &[Tool] = &[
         passes: "helm uninstall shop --dry-run\nhelm repo remove old",
     },
     Tool {
-        names: "kind minikube k3d colima vagrant argocd flux",
+        names: "kind minikube k3d colima vagrant argocd flux ddev lando",
         syntax: Gnu("-p= -n="),
         forms: &[(Harm(DeleteClusterResource), "delete|destroy|uninstall; cluster|app delete")],
-        stops: "minikube delete --all\nvagrant destroy -f",
+        stops: "minikube delete --all\nddev delete -O\nvagrant destroy -f",
         passes: "kind get clusters",
     },
 ];

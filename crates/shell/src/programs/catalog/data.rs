@@ -15,11 +15,18 @@ pub static TOOLS: &[Tool] = &[
         passes: "dropdb --help",
     },
     Tool {
-        names: "mysqladmin mariadb-admin pg_restore mongorestore",
-        syntax: Gnu("-h= -u= -P= -d= -U= -f=? -p=?"),
-        forms: &[(Harm(EraseData), ".. drop; -c|--clean|--drop")],
-        stops: "mysqladmin -u root drop shop\npg_restore --clean -d shop dump",
-        passes: "mysqladmin status\npg_restore --list dump",
+        names: "mysqladmin mariadb-admin",
+        syntax: Gnu("-h= -u= -P= -c= -i= -p=?"),
+        forms: &[(Harm(EraseData), ".. drop")],
+        stops: "mysqladmin -f -u root drop shop",
+        passes: "mysqladmin -c 3 -i 1 status",
+    },
+    Tool {
+        names: "pg_restore mongorestore",
+        syntax: Gnu("-h= -u= -d= -U= -f= -p= --file="),
+        forms: &[(Harm(EraseData), "--clean|-c !-f|--file|-l|--list; --drop")],
+        stops: "pg_restore --clean -d shop dump\nmongorestore --drop dump",
+        passes: "pg_restore --clean -f restore.sql dump\npg_restore --list dump",
     },
     Tool {
         names: "prisma",
@@ -28,7 +35,9 @@ pub static TOOLS: &[Tool] = &[
             (Harm(ResetDatabase), "migrate reset; db push --force-reset|--accept-data-loss"),
             (Sql, "db execute"),
         ],
-        stops: "prisma migrate reset --force\necho 'DROP TABLE a' | prisma db execute --stdin",
+        stops: "prisma migrate reset --force\necho 'DROP TABLE a' | prisma db execute --stdin
+            yarn workspace api prisma migrate reset
+            npx dotenv-cli -e .env.local -- prisma migrate reset",
         passes: "prisma migrate dev --name reset\nprisma db push",
     },
     Tool {
@@ -40,17 +49,18 @@ pub static TOOLS: &[Tool] = &[
     },
     Tool {
         names: "rails rake sequelize sequelize-cli typeorm mikro-orm mix ace console",
-        syntax: Gnu("-d= -e="),
+        syntax: Gnu("-d= -e= --env="),
         forms: &[
             (
                 Harm(ResetDatabase),
                 ".. db:drop*|db:reset*|db:purge*|db:truncate_all|db:schema:load|db:structure:load|db:migrate:reset\
                  |db:seed:replant|db:migrate:undo:all|schema:drop|schema:fresh|migration:fresh|ecto.drop|ecto.reset\
-                 |db:wipe|doctrine:*:drop !rails_env=test",
+                 |db:wipe|doctrine:*:drop|d:d:d|d:s:d !rails_env=test !--env=test; .. db:migrate .. version=0",
             ),
             (Sql, "dbconsole|db|query"),
         ],
-        stops: "bin/rails db:drop db:create\nmix ecto.reset",
+        stops: "bin/rails db:drop db:create\nmix ecto.reset\nspring rake db:migrate VERSION=0
+            symfony console doctrine:database:drop --force",
         passes: "rails db:migrate\nrake db:reset RAILS_ENV=test",
     },
     Tool {
@@ -84,14 +94,34 @@ pub static TOOLS: &[Tool] = &[
         passes: "supabase db diff",
     },
     Tool {
-        names: "alembic flask knex diesel sqlx dbmate goose flyway liquibase atlas dotnet",
-        syntax: Words("-c= -dir= -url="),
+        names: "alembic flask knex diesel sqlx dbmate liquibase atlas dotnet wp drush migrate",
+        syntax: Words("-c= -dir= -url= -path= -source= -database="),
         forms: &[(
             Harm(ResetDatabase),
-            ".. downgrade base; migrate:rollback -all; .. database|db drop|reset; drop|drop-all|dropall; schema clean",
+            ".. downgrade base; migrate:rollback|down -all; .. database|db drop|reset|clean; schema clean; \
+             drop|drop-all|dropall|sql-drop|sql:drop|site-install|site:install|si; site empty; \
+             .. database update 0",
         )],
-        stops: "alembic downgrade base\nsqlx database drop -y\ndotnet ef database drop",
-        passes: "alembic upgrade head\ndotnet clean",
+        stops: "alembic downgrade base
+            cargo sqlx database drop -y
+            dotnet ef database drop
+            migrate -path db -database $URL drop -f
+            ddev wp db reset --yes",
+        passes: "alembic upgrade head\ndotnet clean\nmigrate -path db -database $URL down 1",
+    },
+    Tool {
+        names: "flyway goose",
+        syntax: Words("-dir="),
+        forms: &[(Harm(ResetDatabase), "..^create clean|reset; .. down-to 0")],
+        stops: "flyway -url=$URL clean\ngoose -dir db postgres $URL reset",
+        passes: "flyway migrate\ngoose create reset sql",
+    },
+    Tool {
+        names: "db:reset db:drop db:wipe prisma:reset",
+        syntax: Gnu(""),
+        forms: &[(Harm(ResetDatabase), "..")],
+        stops: "npm run db:reset\nyarn workspace api db:drop",
+        passes: "npm run db:migrate",
     },
     Tool {
         names: "turso pscale neonctl neon",

@@ -5,7 +5,8 @@
 //! | Token | Matches |
 //! |---|---|
 //! | `rm\|delete-*` | the next operand, by any of these patterns |
-//! | `..` | any number of operands |
+//! | `^pod\|job` | the next operand, by none of these patterns |
+//! | `..`, `..^list` | any number of operands, or of operands that match none of these |
 //! | `$` | the end of the operands |
 //! | `-f\|--force` | one of these options, anywhere |
 //! | `-X\|--method=delete` | one of these options, with a value that matches |
@@ -18,9 +19,10 @@ mod data;
 mod system;
 
 use interlinked_model::text::is_listed;
-use interlinked_model::{Effect, Hazard, glob};
+use interlinked_model::{Effect, Extent, Hazard, glob};
 
-use super::{Call, databases};
+use super::sql::SqlDialect;
+use super::{Call, databases, run_nested, transfers};
 use crate::holes::{self, Origin};
 use crate::machine::Shell;
 use crate::options::{Options, Syntax};
@@ -42,8 +44,17 @@ enum Does {
     Harm(Hazard),
     /// Runs the SQL that is among its arguments or on its input.
     Sql,
-    /// Sends the files that it names, or its input, to other people or machines.
-    Uploads,
+    /// Sends its input, or the files in its operands and in these options, to other people or
+    /// machines. If only its last operand is local, it fetches to there.
+    Uploads(&'static str),
+    /// Sends the `@files` in these options, and prints what a server answers.
+    Requests(&'static str),
+    /// Copies between here and a container, where `name:path` is.
+    Copies,
+    /// Replaces the file that one of these options names.
+    Writes(&'static str),
+    /// Does, among other things, what this command does.
+    As(&'static str),
     PrintsSecret,
     /// Prints the name of every container, pod or the like.
     Lists,
@@ -66,9 +77,16 @@ pub fn run(shell: &mut Shell, call: &Call) -> Option<String> {
         return Some(String::new());
     }
     let has_listing = operands.iter().any(|word| shell.has_origin(word, &Origin::Listing));
-    let arguments = Arguments { options: &options, operands: &operands, has_listing };
-    let matches = |forms: &str| forms.split(';').any(|form| arguments.fit(form));
-    match tool.forms.iter().find(|(_, forms)| matches(forms)).map(|(does, _)| *does) {
+    // The value of an option that we do not know would hide the verb after it.
+    let reading = |values: usize| {
+        let is_operand = |(at, _): &(usize, _)| !options.doubtful[..values].contains(at);
+        let kept = operands.iter().enumerate().filter(is_operand);
+        let operands: Vec<_> = kept.map(|(_, operand)| operand.as_str()).collect();
+        let arguments = Arguments { options: &options, operands: &operands, has_listing };
+        let matches = |forms: &str| forms.split(';').any(|form| arguments.fit(form));
+        tool.forms.iter().find(|(_, forms)| matches(forms)).map(|(does, _)| *does)
+    };
+    match (0..=options.doubtful.len().min(3)).find_map(reading) {
         Some(Does::Harm(hazard)) => call.hazard(shell, hazard),
         Some(Does::Sql) => {
             let texts: Vec<_> = options
@@ -78,25 +96,28 @@ pub fn run(shell: &mut Shell, call: &Call) -> Option<String> {
                 .chain(options.all_values())
                 .chain([call.stdin])
                 .collect();
-            let erasure = databases::erasure(shell, &texts);
+            let erasure = databases::erasure(shell, &texts, SqlDialect::Standard);
             erasure
                 .into_iter()
                 .for_each(|what| shell.emit(Effect::hazard(Hazard::EraseData, what)));
         }
-        Some(Does::Uploads) => {
-            let is_local = |word: &&str| !word.contains([':', ' ', '\n']);
-            // The last operand of a copy is where it goes.
-            let sources =
-                options.operands.split_last().filter(|_| !options.operands.iter().all(is_local));
-            let named =
-                sources.map_or(&options.operands[..], |(_, sources)| sources).iter().copied();
-            let files: Vec<_> = named
-                .chain(options.values("-F --body-file --file --body"))
-                .filter(is_local)
-                .collect();
-            let sent = call.input(shell, &files) + call.stdin + &call.args.concat();
+        Some(Does::Uploads(file_options)) => upload(shell, call, &options, file_options),
+        Some(Does::Requests(fields)) => {
+            let fields = options.values(fields).into_iter();
+            let mut files: Vec<_> = fields.filter_map(|it| Some(it.split_once("=@")?.1)).collect();
+            files.extend(options.values("--input"));
+            let sent = call.input(shell, &files) + &call.args.concat();
             shell.send(&sent);
+            return Some(call.output(shell, Origin::Download));
         }
+        Some(Does::Copies) => _ = fetch(shell, &options),
+        Some(Does::Writes(file_options)) => {
+            options
+                .values(file_options)
+                .iter()
+                .for_each(|file| shell.write(file, Extent::Whole, ""));
+        }
+        Some(Does::As(command)) => _ = run_nested(shell, &["sh", "-c", command], ""),
         Some(Does::PrintsSecret) => return Some(call.output(shell, Origin::Secret)),
         Some(Does::Lists) => return Some(call.output(shell, Origin::Listing)),
         None => {}
@@ -104,9 +125,35 @@ pub fn run(shell: &mut Shell, call: &Call) -> Option<String> {
     Some(call.unknown_output(shell))
 }
 
+fn upload(shell: &mut Shell, call: &Call, options: &Options, file_options: &str) {
+    if fetch(shell, options) {
+        return;
+    }
+    // The last operand of a copy is where it goes.
+    let sources = options.operands.split_last().filter(|_| !options.operands.iter().all(is_local));
+    let named = sources.map_or(&options.operands[..], |(_, sources)| sources).iter().copied();
+    let files: Vec<_> = named.chain(options.values(file_options)).filter(is_local).collect();
+    let sent = call.input(shell, &files) + call.stdin + &call.args.concat();
+    shell.send(&sent);
+}
+
+/// Whether the operands end in a copy from elsewhere to here.
+fn fetch(shell: &mut Shell, options: &Options) -> bool {
+    let [.., from, to] = options.operands[..] else { return false };
+    let fetches = from.contains(':') && is_local(&to) && to != "-";
+    if fetches {
+        transfers::fetch(shell, from, to);
+    }
+    fetches
+}
+
+fn is_local(word: &&str) -> bool {
+    !word.contains([':', ' ', '\n'])
+}
+
 struct Arguments<'a> {
     options: &'a Options<'a>,
-    operands: &'a [String],
+    operands: &'a [&'a str],
     has_listing: bool,
 }
 
@@ -133,11 +180,12 @@ impl Arguments<'_> {
     }
 }
 
-fn fit_in_order(tokens: &[&str], operands: &[String]) -> bool {
+fn fit_in_order(tokens: &[&str], operands: &[&str]) -> bool {
     match (tokens, operands) {
         ([], _) | (["$"], []) => true,
-        (["..", rest @ ..], _) => {
-            (0..=operands.len()).any(|skipped| fit_in_order(rest, &operands[skipped..]))
+        ([gap, rest @ ..], _) if gap.starts_with("..") => {
+            let most = operands.iter().take_while(|it| gap.len() == 2 || is_one_of(&gap[2..], it));
+            (0..=most.count()).any(|skipped| fit_in_order(rest, &operands[skipped..]))
         }
         ([token, rest @ ..], [operand, after @ ..]) => {
             is_one_of(token, operand) && fit_in_order(rest, after)
@@ -147,7 +195,9 @@ fn fit_in_order(tokens: &[&str], operands: &[String]) -> bool {
 }
 
 fn is_one_of(patterns: &str, word: &str) -> bool {
-    patterns.split('|').any(|pattern| glob::matches(pattern, word))
+    let negated = patterns.strip_prefix('^');
+    let mut patterns = negated.unwrap_or(patterns).split('|');
+    patterns.any(|pattern| glob::matches(pattern, word)) == negated.is_none()
 }
 
 #[cfg(test)]
@@ -176,7 +226,7 @@ mod tests {
     fn does_harm(command: &str) -> bool {
         crate::effects(command, Dialect::Bash, Path::new("/p"), &Nowhere).iter().any(|effect| {
             match effect {
-                Effect::Expose { target, to: Audience::Network } => {
+                Effect::Expose { target, to: Audience::Network } | Effect::Write { target, .. } => {
                     target.to_string().ends_with(".env")
                 }
                 _ => matches!(effect, Effect::Hazard { .. }),

@@ -2,7 +2,7 @@
 
 use interlinked_model::Hazard::*;
 
-use super::Does::Harm;
+use super::Does::{Harm, Writes};
 use super::Tool;
 use crate::options::Syntax::Gnu;
 
@@ -16,13 +16,13 @@ pub static TOOLS: &[Tool] = &[
     },
     Tool {
         names: "systemctl launchctl loginctl init telinit",
-        syntax: Gnu(""),
+        syntax: Gnu("-n= -t= -p= -H= -M= -o="),
         forms: &[(
             Harm(Shutdown),
             "poweroff|reboot|halt|kexec|rescue|emergency|terminate-user|0|6",
         )],
         stops: "systemctl reboot\ninit 0",
-        passes: "systemctl restart nginx",
+        passes: "systemctl restart nginx\nsystemctl -n 0 status nginx",
     },
     Tool {
         names: "diskutil parted sgdisk cryptsetup zpool zfs nvme",
@@ -41,6 +41,13 @@ pub static TOOLS: &[Tool] = &[
         forms: &[(Harm(WipeDisk), "* !-l|--list|-d|--dump|-t|--test")],
         stops: "fdisk /dev/sda\nlvremove -f vg/data",
         passes: "fdisk -l /dev/sda",
+    },
+    Tool {
+        names: "ssh-keygen",
+        syntax: Gnu("-f= -t= -N= -C= -b= -R= -F="),
+        forms: &[(Writes("-f"), "-t|-N !-p|-y|-l")],
+        stops: "ssh-keygen -t ed25519 -N '' -f .env",
+        passes: "ssh-keygen -lf .env",
     },
     Tool {
         names: "bfg git-filter-repo",

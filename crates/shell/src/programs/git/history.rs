@@ -3,7 +3,7 @@
 use interlinked_model::{GitAction, Hazard};
 
 use super::Git;
-use crate::holes;
+use crate::holes::{self, Origin};
 
 pub fn stash(git: &mut Git) {
     let operands = git.options.operands.clone();
@@ -12,11 +12,17 @@ pub fn stash(git: &mut Git) {
         (_, [] | ["save", ..]) => &[],
         (_, ["clear"]) => return git.act(GitAction::DropStash { entry: None }),
         (_, ["drop"]) => return git.act(GitAction::DropStash { entry: Some(0) }),
-        (_, ["drop", entry]) => {
-            let entry = entry.trim_start_matches("stash@{").trim_end_matches('}').parse().ok();
-            return git.act(GitAction::DropStash { entry });
+        (_, ["drop", entry]) => return git.act(GitAction::DropStash { entry: position(entry) }),
+        (_, [verb @ ("pop" | "apply"), entry @ ..] | [verb @ "branch", _, entry @ ..]) => {
+            git.act(GitAction::Unsave);
+            if let Some(entry) = entry.first().map_or(Some(0), |entry| position(entry)) {
+                git.act(GitAction::ApplyStash { entry });
+                if *verb != "apply" {
+                    git.act(GitAction::DropStash { entry: Some(entry) });
+                }
+            }
+            return;
         }
-        (_, ["pop" | "apply" | "branch", ..]) => return git.act(GitAction::Unsave),
         _ => return,
     };
     if !git.has("-p --patch -S --staged") {
@@ -27,6 +33,10 @@ pub fn stash(git: &mut Git) {
             ignored,
         });
     }
+}
+
+fn position(entry: &str) -> Option<usize> {
+    entry.trim_start_matches("stash@{").trim_end_matches('}').parse().ok()
 }
 
 /// `-d` and `-m` refuse to lose commits unless they are forced.
@@ -40,6 +50,9 @@ pub fn branch(git: &mut Git) {
         names => names.get(..1).unwrap_or_default(),
     };
     for name in names.iter().flat_map(|name| git.shell.choices(name)).collect::<Vec<_>>() {
+        if git.shell.has_origin(&name, &Origin::Merged) {
+            continue;
+        }
         git.act(GitAction::DropBranch {
             name: holes::is_known(&name).then(|| holes::plain(&name)),
             deletes,
@@ -113,6 +126,13 @@ pub fn prune(git: &mut Git) {
 
 pub fn filter(git: &mut Git) {
     if !git.has("--dry-run --analyze --version") {
+        git.hazard(Hazard::FilterHistory);
+    }
+}
+
+pub fn lfs(git: &mut Git) {
+    let migrates = matches!(git.options.operands[..], ["migrate", "import" | "export", ..]);
+    if migrates && !git.has("--no-rewrite") {
         git.hazard(Hazard::FilterHistory);
     }
 }

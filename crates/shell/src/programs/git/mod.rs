@@ -24,6 +24,8 @@ pub struct Git<'a, 's, 'w> {
 type Subcommand = (&'static str, &'static str, fn(&mut Git));
 
 static SUBCOMMANDS: &[Subcommand] = &[
+    ("update-index", "--add --cacheinfo= --chmod=", worktree::update_index),
+    ("lfs", "--no-rewrite", history::lfs),
     ("add stage", "--all --force --update --dry-run --pathspec-from-file=", worktree::add),
     (
         "commit",
@@ -80,7 +82,7 @@ static SUBCOMMANDS: &[Subcommand] = &[
 const HARMLESS: &str = "status log diff show fetch pull merge rebase cherry-pick revert rev-parse rev-list \
     ls-files ls-tree ls-remote cat-file blame grep remote config tag describe help init clone shortlog \
     merge-base for-each-ref show-ref symbolic-ref check-ignore diff-tree bisect am notes version archive \
-    format-patch range-diff count-objects fsck hash-object lfs name-rev cherry";
+    format-patch range-diff count-objects fsck hash-object name-rev cherry";
 
 pub fn run(shell: &mut Shell, call: &Call) -> String {
     let global =
@@ -115,6 +117,14 @@ pub fn run(shell: &mut Shell, call: &Call) -> String {
     })
 }
 
+/// `git diff | patch -R` is a discard by other means.
+pub fn patch(shell: &mut Shell, call: &Call) {
+    let options = call.options(Syntax::Gnu("-p= -i= -d= --reverse --dry-run"));
+    if options.has("-R --reverse") && !options.has("--dry-run") {
+        run_nested(shell, &["git", "apply", "-R"], call.stdin);
+    }
+}
+
 fn alias(shell: &mut Shell, global: &Options, name: &str) -> Option<String> {
     let prefix = format!("alias.{name}=");
     let given =
@@ -137,6 +147,21 @@ fn output(shell: &mut Shell, call: &Call, name: &str, args: &[&str]) -> String {
         "diff" | "grep" if options.has("--no-index") && !is_summary => {
             Some(call.input(shell, &options.operands))
         }
+        "diff" | "ls-files" | "status" if name != "diff" || options.has("--name-only") => {
+            let names = Target::unknown(format!("$({})", shell.quote(&call.words())));
+            Some(call.output(shell, Origin::Names(names)))
+        }
+        "branch" | "for-each-ref" if options.has("--merged") && !options.has("--no-merged") => {
+            let is_mainline = |name: &&str| {
+                is_listed(
+                    "main master HEAD develop heads",
+                    name.trim_matches('/').rsplit('/').next().unwrap_or(name),
+                )
+            };
+            let mut others = options.operands.iter().copied().chain(options.values("--merged"));
+            others.all(|name| is_mainline(&name)).then(|| call.output(shell, Origin::Merged))
+        }
+        "archive" => Some(call.output(shell, Origin::Committed)),
         "diff" if !is_summary => Some(call.output(shell, Origin::Patch)),
         "show" | "cat-file" if !is_summary => {
             let files: Vec<_> = options

@@ -1,9 +1,11 @@
 //! Git commands that change the work tree or the index.
 
+use std::path::Path;
+
 use interlinked_model::{GitAction, Hazard, Placement, TransferKind};
 
 use super::Git;
-use crate::holes::{self, Origin};
+use crate::holes::{self, Hole, Origin};
 use crate::programs::{run_nested, transfers};
 
 pub fn add(git: &mut Git) {
@@ -21,6 +23,13 @@ pub fn add(git: &mut Git) {
             untracked: !git.has("-u --update"),
             ignored: git.has("-f --force"),
         });
+    }
+}
+
+pub fn update_index(git: &mut Git) {
+    if git.has("--add") && !git.options.operands.is_empty() {
+        let paths = git.pathspecs(&git.options.operands.clone());
+        git.act(GitAction::Stage { paths, untracked: true, ignored: true });
     }
 }
 
@@ -42,19 +51,12 @@ pub fn checkout(git: &mut Git) {
         (None, _) => (&[][..], &operands[..]),
     };
     if git.has("--ours --theirs -2 -3") {
-        // It picks a side of a conflict, and both sides are in git.
-        return;
+        return pick_side(git, paths);
     }
     match (git.options.before_dashes, revision, paths) {
         (_, _, []) if !git.has("--pathspec-from-file") => move_head(git, None, ""),
-        (None, [], [name])
-            if !holes::is_known(name) || git.has("-f --force") && !name.contains('.') =>
-        {
-            move_head(git, None, "")
-        }
         (None, [], [name]) => {
-            let paths = git.pathspecs(paths);
-            git.act(GitAction::Checkout { name: holes::plain(name), paths });
+            git.shell.choices(name).iter().for_each(|name| checkout_one(git, name));
         }
         _ => {
             // Without `--`, the first of several operands may be a path too.
@@ -62,6 +64,31 @@ pub fn checkout(git: &mut Git) {
                 git.pathspecs(if git.options.before_dashes.is_some() { paths } else { &operands });
             git.act(GitAction::Discard { paths, staged: !revision.is_empty() });
         }
+    }
+}
+
+/// One operand may be a branch or a path. One that is not known is taken for a branch, unless it
+/// came from a list of files.
+fn checkout_one(git: &mut Git, name: &str) {
+    let lists_files = |hole: &Hole| matches!(hole.origin, Origin::Names(_));
+    let is_path = holes::has_wildcard(name)
+        || name.contains('*')
+        || git.shell.around.exists(Path::new(&git.shell.absolute(name)));
+    let paths = git.pathspecs(&[name]);
+    if git.shell.holes.within(name).any(lists_files) {
+        git.act(GitAction::Discard { paths, staged: false });
+    } else if name.starts_with(holes::is_hole) || git.has("-f --force") && !is_path {
+        move_head(git, None, "");
+    } else {
+        git.act(GitAction::Checkout { name: holes::loose_pattern(name), paths });
+    }
+}
+
+/// Both sides of a conflict are in git, but any other file that is named goes back to the index.
+fn pick_side(git: &mut Git, operands: &[&str]) {
+    if operands.iter().all(|operand| holes::is_known(operand)) {
+        let paths = git.pathspecs(operands);
+        git.act(GitAction::PickSide { paths });
     }
 }
 
@@ -97,10 +124,11 @@ fn discard_all(git: &mut Git, revision: Option<&str>) {
 pub fn restore(git: &mut Git) {
     let operands = git.options.operands.clone();
     let staged = git.has("-S --staged");
-    if git.has("-p --patch --ours --theirs")
-        || operands.is_empty() && !git.has("--pathspec-from-file")
-    {
+    if git.has("-p --patch") || operands.is_empty() && !git.has("--pathspec-from-file") {
         return;
+    }
+    if git.has("--ours --theirs") {
+        return pick_side(git, &operands);
     }
     if staged && !git.has("-W --worktree") {
         return git.act(GitAction::Unstage);
