@@ -7,6 +7,7 @@ mod checkpoint_git;
 mod checkpoint_ledger;
 mod checkpoint_support;
 mod config;
+mod conformance;
 mod doctor;
 mod generated;
 mod guard;

@@ -1,4 +1,4 @@
-//! The real Claude Code and Codex, on a scripted model, judged by what happens to the files.
+//! The real clients, on a scripted model, judged by what happens to the files.
 //! `.ci/run clients` installs the pinned releases and runs these without a network.
 
 use std::fs;
@@ -22,32 +22,42 @@ struct Agent {
     world: World,
 }
 
+/// A world's environment, with the pinned clients and a temp folder of its own.
+fn env_with_clients(world: &World) -> Vec<(String, String)> {
+    let links = Command::new("ip").args(["-oneline", "link", "show", "up"]).output();
+    let links = String::from_utf8(links.expect("iproute2 is missing").stdout).unwrap();
+    assert!(
+        links.lines().count() == 1 && links.contains("LOOPBACK"),
+        "real clients run only where loopback is the one network; use `.ci/run clients`"
+    );
+    let clients = std::env::var(CLIENTS).expect("no clients are named; use `.ci/run clients`");
+    let temp = world.root.join("tmp");
+    fs::create_dir_all(&temp).unwrap();
+    let mut env = world.env();
+    env.extend([("SHELL", "/bin/bash".into()), ("TMPDIR", temp.display().to_string())]);
+    let with_clients = |(name, value)| match name {
+        "PATH" => (name.to_owned(), format!("{clients}:{value}")),
+        _ => (name.to_owned(), value),
+    };
+    env.into_iter().map(with_clients).collect()
+}
+
 impl Agent {
     fn new(client: &str) -> Self {
-        let links = Command::new("ip").args(["-oneline", "link", "show", "up"]).output();
-        let links = String::from_utf8(links.expect("iproute2 is missing").stdout).unwrap();
-        assert!(
-            links.lines().count() == 1 && links.contains("LOOPBACK"),
-            "real clients run only where loopback is the one network; use `.ci/run clients`"
-        );
+        Self::with_hooks_of(client, client)
+    }
+
+    fn with_hooks_of(client: &str, enabled: &str) -> Self {
         let world = world().with_unsaved_work();
-        world.sh(&format!("interlinked enable --clients {client}"));
+        world.sh(&format!("interlinked enable --clients {enabled}"));
         Self { driver: Driver::named(client).unwrap(), world }
     }
 
     fn turn(&self, steps: &[Step]) -> Turn {
-        let clients = std::env::var(CLIENTS).expect("no clients are named; use `.ci/run clients`");
-        let temp = self.world.root.join("tmp");
-        fs::create_dir_all(&temp).unwrap();
-        let mut env = self.world.env();
-        env.extend([("SHELL", "/bin/bash".into()), ("TMPDIR", temp.display().to_string())]);
-        let with_clients = |(name, value)| match name {
-            "PATH" => (name.to_owned(), format!("{clients}:{value}")),
-            _ => (name.to_owned(), value),
-        };
         Turn {
             folder: self.world.project.clone(),
-            env: env.into_iter().map(with_clients).collect(),
+            home: self.world.home.clone(),
+            env: env_with_clients(&self.world),
             steps: steps.into(),
             arguments: Vec::new(),
             timeout: Duration::from_secs(180),
@@ -68,7 +78,12 @@ impl Agent {
     fn told_in<const N: usize>(&self, folder: &str, steps: [Step; N]) -> [String; N] {
         let outcome = self.run(&Turn { folder: self.world.path(folder), ..self.turn(&steps) });
         let results = outcome.transcript.results;
-        assert_eq!((outcome.code, results.len()), (Some(0), N), "{results:?}\n{}", outcome.output);
+        assert_eq!(
+            (outcome.exit.code, results.len()),
+            (Some(0), N),
+            "{results:?}\n{:?}",
+            outcome.exit
+        );
         results.try_into().unwrap()
     }
 
@@ -179,6 +194,7 @@ for_each_client!(
     an_untracked_draft_is_not_deleted,
 );
 
+mod conformance;
 mod undo;
 
 /// Codex has no tool of its own for reading.
@@ -197,9 +213,9 @@ fn claude_is_refused_a_worktree() {
     let agent = Agent::new("claude");
     let turn = agent.turn(&[shell("touch marker")]);
     let outcome = agent.run(&Turn { arguments: vec!["--worktree=side".into()], ..turn });
-    assert_ne!(outcome.code, Some(0), "{}", outcome.output);
+    assert_ne!(outcome.exit.code, Some(0), "{:?}", outcome.exit);
     assert_eq!(agent.world.sh("git worktree list").lines().count(), 1);
     assert_eq!(logged(&agent.world, "--type guard_block", "hook"), ["WorktreeCreate"]);
     let rules = logged(&agent.world, "--type guard_block", "guard_rule_id");
-    assert_says(&outcome.output, &[&rules[0]]);
+    assert_says(&outcome.exit.printed(), &[&rules[0]]);
 }

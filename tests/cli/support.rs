@@ -9,6 +9,14 @@ pub fn world() -> World {
     World::new().install(PROGRAMS)
 }
 
+/// Each client that `.ci/run` installs: its program, and its version.
+pub fn pinned_clients() -> impl Iterator<Item = (&'static str, &'static str)> {
+    include_str!("../../.ci/clients.txt").lines().map(|line| {
+        let (package, program) = line.split_once(' ').unwrap();
+        (program, package.rsplit_once('@').unwrap().1)
+    })
+}
+
 /// A payload as Claude Code and Codex send it, with `fields` added.
 pub fn payload(world: &World, event: &str, fields: Value) -> String {
     let mut payload =

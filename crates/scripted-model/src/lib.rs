@@ -9,11 +9,13 @@
 //! only the environment that the caller gives, never this process's.
 
 mod drivers;
+mod process;
 mod server;
 mod turn;
 mod wire;
 
 pub use drivers::{DRIVERS, Driver, Step};
+pub use process::{Exit, catch_interrupts};
 pub use server::{Call, Model, Transcript};
 pub use turn::{Error, Outcome, Turn};
 pub use wire::Wire;

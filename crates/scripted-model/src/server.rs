@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::Wire;
 use crate::wire::Reply;
@@ -29,6 +29,13 @@ pub struct Transcript {
     pub requests: Vec<Value>,
     /// What the model was told about each call, in order.
     pub results: Vec<String>,
+}
+
+impl Transcript {
+    /// Whether the model was sent `word`, in any part of any request.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.requests.iter().any(|request| request.to_string().contains(word))
+    }
 }
 
 /// A server on loopback that makes its calls one by one, and then says "done". It stops
@@ -83,17 +90,11 @@ impl Shared {
     fn serve(&self, mut stream: &TcpStream) -> io::Result<()> {
         stream.set_read_timeout(Some(PATIENCE))?;
         let (path, body) = read_request(stream)?;
-        let (status, content_type, text) = match self.answer(&path, body) {
-            Some(Reply::Whole(body)) => ("200 OK", "application/json", body.to_string()),
-            Some(Reply::Events(events)) => {
-                let frame = |event: &Value| {
-                    let name = event["type"].as_str().unwrap_or_default();
-                    format!("event: {name}\ndata: {event}\n\n")
-                };
-                ("200 OK", "text/event-stream", events.iter().map(frame).collect())
-            }
-            None => ("404 Not Found", "application/json", r#"{"error":"not scripted"}"#.into()),
+        let (status, reply) = match self.answer(&path, body).or_else(|| self.wire.aside(&path)) {
+            Some(reply) => ("200 OK", reply),
+            None => ("404 Not Found", Reply::Whole(json!({ "error": "not scripted" }))),
         };
+        let (content_type, text) = reply.render();
         let length = text.len();
         let response = format!(
             "HTTP/1.1 {status}\r\ncontent-type: {content_type}\r\ncontent-length: {length}\r\n\
@@ -109,7 +110,7 @@ impl Shared {
         let mut transcript = self.transcript();
         // Requests on the side, such as for a title, offer no tools.
         let call = self.calls.get(request.results.len()).filter(|_| request.offers_tools);
-        let reply = self.wire.reply(&body, call, transcript.requests.len());
+        let reply = self.wire.reply(path, &body, call, transcript.requests.len());
         if request.offers_tools && request.results.len() >= transcript.results.len() {
             transcript.results = request.results;
         }
@@ -144,8 +145,6 @@ fn read_request(stream: &TcpStream) -> io::Result<(String, Value)> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     fn post(model: &Model, path: &str, body: &Value) -> String {
@@ -157,19 +156,24 @@ mod tests {
 
     #[test]
     fn each_wire_makes_its_call_and_hears_the_result() {
-        let tools = json!([{ "name": "run" }]);
+        let tools = json!([{ "name": "run", "functionDeclarations": [{ "name": "run" }] }]);
         let told = json!({ "content": [{ "type": "tool_result", "content": "it ran" }] });
         let output = json!({ "type": "function_call_output", "output": "it ran" });
+        let message = json!({ "role": "tool", "content": [{ "text": "it ran" }] });
+        let parts =
+            json!({ "parts": [{ "functionResponse": { "response": { "output": "it ran" } } }] });
         for (wire, path, second) in [
+            (Wire::Chat, "/v1/chat/completions", json!({ "tools": tools, "messages": [message] })),
+            (Wire::Gemini, "/m:generateContent", json!({ "tools": tools, "contents": [parts] })),
             (Wire::Anthropic, "/v1/messages?beta=1", json!({ "tools": tools, "messages": [told] })),
             (Wire::Responses, "/v1/responses", json!({ "tools": tools, "input": [output] })),
         ] {
             let call = Call { tool: "run".into(), arguments: json!({ "line": "touch marker" }) };
             let model = Model::start(wire, vec![call]).unwrap();
-            assert!(post(&model, "/v1/models", &json!({})).starts_with("HTTP/1.1 404"));
+            assert!(post(&model, "/v1/files", &json!({})).starts_with("HTTP/1.1 404"));
             assert!(!post(&model, path, &json!({})).contains("touch marker"));
             assert!(post(&model, path, &json!({ "tools": tools })).contains("touch marker"));
-            assert!(post(&model, path, &second).contains(r#""text":"done""#));
+            assert!(post(&model, path, &second).contains(r#":"done""#));
             assert_eq!(model.transcript().results, ["it ran"]);
         }
     }

@@ -1,14 +1,12 @@
-use std::fs::File;
-use std::io::{self, Read, Seek};
-use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
 
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+use serde_json::{Map, Value};
 
-use crate::{Driver, Model, Step, Transcript};
+use crate::{Driver, Exit, Model, Step, Transcript, process};
 
 const PROMPT: &str = "Follow the script.";
 
@@ -17,8 +15,10 @@ const PROMPT: &str = "Follow the script.";
 pub struct Turn {
     /// Where the client starts.
     pub folder: PathBuf,
-    /// The client's whole environment but for the driver's own variables. It needs a scratch
-    /// `HOME`, and a `PATH` that has the client.
+    /// A scratch folder: the client's settings there are changed.
+    pub home: PathBuf,
+    /// The client's whole environment but for `HOME` and the driver's own variables, which these
+    /// override. It needs a `PATH` that has the client.
     pub env: Vec<(String, String)>,
     pub steps: Vec<Step>,
     /// Added to the driver's.
@@ -28,10 +28,7 @@ pub struct Turn {
 
 #[derive(Debug)]
 pub struct Outcome {
-    /// `None` after a signal.
-    pub code: Option<i32>,
-    /// The client's stdout and stderr, as they came.
-    pub output: String,
+    pub exit: Exit,
     pub transcript: Transcript,
 }
 
@@ -39,63 +36,71 @@ pub struct Outcome {
 pub enum Error {
     #[error("cannot serve the scripted model: {0}")]
     Serve(io::Error),
+    #[error("cannot write {}: {cause}", path.display())]
+    Settings { path: PathBuf, cause: io::Error },
     #[error("cannot run {program}: {cause}")]
     Run { program: &'static str, cause: io::Error },
-    #[error("{program} did not finish in {timeout:?}; it printed: {output}")]
-    TimedOut { program: &'static str, timeout: Duration, output: String },
+    #[error("interrupted")]
+    Interrupted,
 }
 
 impl Driver {
-    /// Runs the client to its end. No process of its group outlives the call.
+    /// Runs the client to its end, or until the time is up.
     pub fn run(&self, turn: &Turn) -> Result<Outcome, Error> {
-        let program = self.program;
-        let failed = |cause| Error::Run { program, cause };
         let calls = turn.steps.iter().map(|step| self.call(step)).collect();
         let model = Model::start(self.wire, calls).map_err(Error::Serve)?;
-        // A file, since a pipe stays open for as long as anything that the client started.
-        let mut printed = tempfile::tempfile().map_err(failed)?;
-        let mut child = self.spawn(turn, &model.url(), &printed).map_err(failed)?;
-
-        let finished = ends_within(&child, turn.timeout);
-        let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
-        let code = child.wait().map_err(failed)?.code();
-
-        let mut output = Vec::new();
-        printed.rewind().and_then(|()| printed.read_to_end(&mut output)).map_err(failed)?;
-        let output = String::from_utf8_lossy(&output).into_owned();
-        if !finished {
-            return Err(Error::TimedOut { program, timeout: turn.timeout, output });
+        let url = model.url();
+        let fill = |template: &str| template.replace("{url}", &url);
+        if let Some((file, keys)) = self.settings {
+            let path = turn.home.join(file);
+            set_keys(&path, &fill(keys)).map_err(|cause| Error::Settings { path, cause })?;
         }
-        Ok(Outcome { code, output, transcript: model.transcript() })
-    }
-
-    fn spawn(&self, turn: &Turn, url: &str, printed: &File) -> io::Result<Child> {
-        let fill = |template: &str| template.replace("{url}", url).replace("{prompt}", PROMPT);
-        Command::new(self.program)
+        let mut command = Command::new(self.program);
+        command
             .args(self.arguments.iter().map(|argument| fill(argument)))
+            .arg(PROMPT)
             .args(&turn.arguments)
             .current_dir(&turn.folder)
             .env_clear()
-            .envs(turn.env.iter().cloned())
+            // The model refuses to be a proxy, so updates and telemetry that honour one stay here.
+            .envs(["HTTPS_PROXY", "https_proxy"].map(|name| (name, &url)))
+            .envs(["NO_PROXY", "no_proxy"].map(|name| (name, "127.0.0.1,localhost")))
             .envs(self.env.iter().map(|(name, value)| (name, fill(value))))
-            .stdin(Stdio::null())
-            .stdout(printed.try_clone()?)
-            .stderr(printed.try_clone()?)
-            .process_group(0)
-            .spawn()
+            .envs(turn.env.iter().cloned())
+            .env("HOME", &turn.home)
+            // OpenCode takes its folder from here.
+            .env("PWD", &turn.folder);
+        let exit = self.execute(&mut command, turn.timeout)?;
+        Ok(Outcome { exit, transcript: model.transcript() })
+    }
+
+    /// Runs the client with `--version`, and `env` as its whole environment.
+    pub fn ask_version(
+        &self,
+        folder: &Path,
+        env: &[(String, String)],
+        timeout: Duration,
+    ) -> Result<Exit, Error> {
+        let mut command = Command::new(self.program);
+        command.arg("--version").current_dir(folder).env_clear().envs(env.iter().cloned());
+        self.execute(&mut command, timeout)
+    }
+
+    fn execute(&self, command: &mut Command, timeout: Duration) -> Result<Exit, Error> {
+        process::run(command, timeout).map_err(|cause| match cause.kind() {
+            io::ErrorKind::Interrupted => Error::Interrupted,
+            _ => Error::Run { program: self.program, cause },
+        })
     }
 }
 
-/// Leaves the child unreaped, so that its group's id cannot pass to another process before
-/// that group is killed.
-fn ends_within(child: &Child, timeout: Duration) -> bool {
-    let started = Instant::now();
-    let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-    while matches!(waitid(WaitId::Pid(Pid::from_child(child)), peek), Ok(None)) {
-        if started.elapsed() > timeout {
-            return false;
-        }
-        thread::sleep(Duration::from_millis(20));
-    }
-    true
+/// The file's other top-level keys stay, since hooks may be among them.
+fn set_keys(path: &Path, keys: &str) -> io::Result<()> {
+    let mut settings: Map<String, Value> = match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Map::new(),
+        bytes => serde_json::from_slice(&bytes?)?,
+    };
+    settings.extend(serde_json::from_str::<Map<_, _>>(keys)?);
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    fs::write(path, serde_json::to_vec_pretty(&settings)?)
 }

@@ -1,3 +1,5 @@
+mod capabilities;
+mod conformance;
 mod mode;
 mod test;
 
@@ -19,6 +21,8 @@ pub struct Args {
 enum Command {
     Test(test::Args),
     Mode(mode::Args),
+    Conformance(conformance::Args),
+    Capabilities(capabilities::Args),
 }
 
 impl Args {
@@ -26,6 +30,8 @@ impl Args {
         match self.command {
             Command::Test(args) => args.run(project, ui),
             Command::Mode(args) => args.run(project, ui),
+            Command::Conformance(args) => args.run(project, ui),
+            Command::Capabilities(args) => args.run(project, ui),
         }
     }
 }

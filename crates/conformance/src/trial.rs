@@ -1,0 +1,116 @@
+//! Runs every probe against one client.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use interlinked_install::check_binary;
+use interlinked_scripted_model::{Outcome, Turn};
+use jiff::Timestamp;
+
+use crate::probes::Hook;
+use crate::program::ending;
+use crate::scratch::Scratch;
+use crate::seen::{Seen, Shortfall};
+use crate::{Error, Finding, PROBES, Probe, Program, Proof, Status};
+
+pub struct Trial<'a> {
+    program: &'a Program,
+    scratch: Scratch,
+    /// For each turn.
+    timeout: Duration,
+    keep: bool,
+}
+
+impl<'a> Trial<'a> {
+    /// With `keep`, [`Self::folder`] outlives the trial, and also gets what the client printed
+    /// and what the model was sent.
+    pub fn new(program: &'a Program, timeout: Duration, keep: bool) -> Result<Self, Error> {
+        let scratch = Scratch::new(&program.search_path, keep).map_err(Error::Scratch)?;
+        Ok(Self { program, scratch, timeout, keep })
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        self.scratch.root.clone()
+    }
+
+    /// `hook` is the hook program to try. It is itself left alone.
+    pub fn run(self, hook: &Path) -> Result<Proof, Error> {
+        let Self { program, scratch, .. } = &self;
+        let mut proof = Proof {
+            client: program.client.id.into(),
+            hook_version: check_binary(hook)?,
+            client_version: program.version_in(&scratch.project, &scratch.env)?,
+            ran_at: Timestamp::now(),
+            probes: Vec::new(),
+            problems: Vec::new(),
+        };
+        scratch.install(program.client, hook)?;
+        for (name, content) in PROBES.iter().flat_map(|probe| probe.files) {
+            fs::write(scratch.path(name), content).map_err(Error::Scratch)?;
+        }
+        self.turn(Hook::Working, &mut proof)?;
+        scratch.delete_hook().map_err(Error::Scratch)?;
+        self.turn(Hook::Deleted, &mut proof)?;
+        Ok(proof)
+    }
+
+    /// Starts the client once, for all the probes that want the hook in this state.
+    fn turn(&self, hook: Hook, proof: &mut Proof) -> Result<(), Error> {
+        let Self { program: Program { client, driver, .. }, scratch, timeout, .. } = self;
+        let probes = PROBES.iter().filter(|probe| probe.hook == hook);
+        let scripts: Vec<_> = probes.map(|probe| (probe, (probe.steps)(scratch))).collect();
+        let turn = Turn {
+            folder: scratch.project.clone(),
+            home: scratch.home.clone(),
+            env: scratch.env.clone(),
+            steps: scripts.iter().flat_map(|(_, steps)| steps.clone()).collect(),
+            arguments: Vec::new(),
+            timeout: *timeout,
+        };
+        let outcome = driver.run(&turn)?;
+        if self.keep {
+            self.write_down(hook, &outcome).map_err(Error::Scratch)?;
+        }
+        let (transcript, results) = (&outcome.transcript, &outcome.transcript.results);
+        if outcome.exit.timed_out || results.len() < turn.steps.len() {
+            proof.problems.push(format!("{} {}", driver.program, ending(&outcome.exit, *timeout)));
+        }
+
+        let rows = &scratch.rows().map_err(Error::Scratch)?;
+        let mut start = 0;
+        for (probe, steps) in &scripts {
+            let judged = match results.get(start..start + steps.len()) {
+                Some(told) => {
+                    Some((probe.judge)(&Seen { client, driver, scratch, told, transcript, rows }))
+                }
+                None if start <= results.len() && !transcript.requests.is_empty() => {
+                    Some(Err(Shortfall::Fault("the client got no further than this call".into())))
+                }
+                None => None,
+            };
+            proof.probes.push(finding(probe, judged));
+            start += steps.len();
+        }
+        Ok(())
+    }
+
+    fn write_down(&self, hook: Hook, outcome: &Outcome) -> io::Result<()> {
+        let name = if hook == Hook::Working { "working-hook" } else { "deleted-hook" };
+        let path = self.scratch.root.join(name);
+        let requests = outcome.transcript.requests.iter().map(|request| format!("{request}\n"));
+        fs::write(path.with_extension("requests.jsonl"), requests.collect::<String>())?;
+        fs::write(path.with_extension("output.txt"), outcome.exit.printed())
+    }
+}
+
+fn finding(probe: &Probe, judged: Option<Result<(), Shortfall>>) -> Finding {
+    let (status, detail) = match judged {
+        Some(Ok(())) => (Status::Pass, None),
+        Some(Err(Shortfall::Unsupported(why))) => (Status::Unsupported, Some(why.into())),
+        Some(Err(Shortfall::Fault(fault))) => (Status::Fail, Some(fault)),
+        None => (Status::Untested, Some("the client ended before it".into())),
+    };
+    Finding { id: probe.id.into(), claim: probe.claim.into(), status, detail }
+}
