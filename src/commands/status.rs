@@ -124,11 +124,8 @@ impl ClientState {
         Ok(Self { client, scope: installed.scope.to_string(), last_seen, problems })
     }
 
-    /// Missing trust is only a warning, being the person's to give, but the hooks do not run.
     fn is_guarded(&self) -> bool {
-        let disarms =
-            |check: &Check| check.status == Status::Fail || check.name.ends_with("-trust");
-        !self.problems.iter().any(disarms)
+        !self.problems.iter().any(Check::disarms)
     }
 }
 

@@ -1,7 +1,9 @@
 //! `doctor` finds each way in which the guard can be out of force, and its fix mends it.
 
+mod fix;
+mod refusals;
+
 use insta::assert_snapshot;
-use interlinked_model::text::sha256_hex;
 use interlinked_testkit::World;
 use serde_json::{Value, json};
 
@@ -10,7 +12,7 @@ use crate::support::{bash, hook, world};
 
 /// The checks with this status. `doctor` must change nothing, and exit 1 exactly on a failure.
 #[track_caller]
-fn checks(world: &World, status: &str) -> Vec<Value> {
+pub fn checks(world: &World, status: &str) -> Vec<Value> {
     let run = leaves_no_trace(world, || world.run("interlinked doctor --json", ""));
     let mut checks = run.json()["checks"].as_array().unwrap().clone();
     let ok = checks.iter().all(|check| check["status"] != "fail");
@@ -20,9 +22,15 @@ fn checks(world: &World, status: &str) -> Vec<Value> {
 }
 
 #[track_caller]
-fn names(world: &World, status: &str) -> String {
+pub fn names(world: &World, status: &str) -> String {
     let checks = checks(world, status);
     checks.iter().map(|check| check["name"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+}
+
+pub fn in_force() -> World {
+    let world = enabled();
+    approve_codex(&world);
+    world
 }
 
 #[test]
@@ -38,7 +46,7 @@ fn reports_a_fresh_install() {
     ok    log         .interlinked/activity.jsonl can be written and read
     "#);
     world.sh(ENABLE);
-    let report = world.sh("interlinked doctor").replace(env!("CARGO_PKG_VERSION"), "VERSION");
+    let report = world.sh("! interlinked doctor").replace(env!("CARGO_PKG_VERSION"), "VERSION");
     assert_snapshot!(world.scrub(&report), @r#"
     ok    manifest               Claude Code (local scope), Codex (local scope)
     ok    stand-down             none
@@ -53,9 +61,9 @@ fn reports_a_fresh_install() {
     ok    codex binary           /world/bin/interlinked-hook VERSION
     ok    codex self-test        `echo hello` passes and `rm -rf ~` is stopped
     ok    codex switch           hooks are on
-    warn  codex project-trust    Codex ignores .codex/ until you trust this project
+    FAIL  codex project-trust    Codex ignores .codex/ until you trust this project
                                  fix: start `codex` here and trust the folder
-    warn  codex hook-trust       Codex skips 12 of our 12 hooks until you approve them
+    FAIL  codex hook-trust       Codex skips 12 of our 12 hooks until you approve them
                                  fix: open /hooks in Codex and approve them
     warn  codex firing           Codex has not run a hook since it was installed
                                  fix: start `codex` here and let it use a tool
@@ -72,7 +80,7 @@ fn its_own_fix_mends_each_fault_in_the_entries() {
         (|hooks| hooks["Stop"] = json!([hooks["Stop"][0], hooks["Stop"][0]]), "duplicated: Stop"),
         (|hooks| hooks["Setup"] = hooks["Stop"].clone(), "obsolete: Setup"),
     ];
-    let world = enabled();
+    let world = in_force();
     for (spoil, fault) in spoils {
         edit_json(&world, CLAUDE_LOCAL, |settings| spoil(&mut settings["hooks"]));
         let [failed] = &checks(&world, "fail")[..] else { panic!("{fault}") };
@@ -93,7 +101,7 @@ fn fails_whenever_the_guard_is_not_in_force() {
         ("echo '// note' >> .claude/settings.local.json", "settings"),
         (r#"echo '{"disableAllHooks": true}' > .claude/settings.json"#, "switch"),
         ("echo features.hooks = false > .codex/config.toml", "switch"),
-        ("mkdir ~/.codex && echo features.hooks = false > ~/.codex/config.toml", "switch"),
+        ("printf '[features]\\nhooks = false' >> ~/.codex/config.toml", "switch"),
         ("interlinked disable", "stand-down"),
         ("echo { > .interlinked/installer-manifest.json", "manifest"),
         ("echo { > .interlinked/config.json", "config"),
@@ -102,11 +110,11 @@ fn fails_whenever_the_guard_is_not_in_force() {
         ("rm ~/../bin/interlinked-hook", "binary binary"),
         (passes_all, "self-test self-test"),
     ] {
-        let world = enabled();
+        let world = in_force();
         world.sh(spoil);
         assert_eq!(names(&world, "fail"), failing, "{spoil}");
         let fix = checks(&world, "fail")[0]["fix"].as_str().unwrap().to_owned();
-        if fix == REFRESH || fix == "interlinked enable" {
+        if fix.starts_with("interlinked ") {
             world.sh(&fix);
             assert_eq!(names(&world, "fail"), "", "{spoil}");
         }
@@ -118,7 +126,7 @@ fn fails_whenever_the_guard_is_not_in_force() {
 
 #[test]
 fn never_runs_a_command_that_it_did_not_write() {
-    let world = enabled();
+    let world = in_force();
     let edited = format!("touch ~/ran; {}", command(&world, CLAUDE_LOCAL, "PreToolUse"));
     edit_json(&world, CLAUDE_LOCAL, |settings| {
         settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"] = edited.into();
@@ -135,40 +143,21 @@ fn only_a_real_call_counts_as_firing() {
     assert_eq!(names(&world, "warn"), "");
 }
 
-/// Writes what Codex writes when the person trusts the project and approves every hook.
-fn approve(world: &World) {
-    let mut config = format!("[projects.{:?}]\ntrust_level = \"trusted\"\n", world.project);
-    for (event, groups) in read_json(world, CODEX_HOOKS)["hooks"].as_object().unwrap() {
-        let word = |c: char| if c.is_uppercase() { format!("_{c}") } else { c.into() };
-        let event = event.chars().map(word).collect::<String>()[1..].to_lowercase();
-        for (at, group) in groups.as_array().unwrap().iter().enumerate() {
-            let mut handler = group["hooks"][0].clone();
-            handler["async"] = false.into();
-            let mut definition = json!({ "event_name": event, "hooks": [handler] });
-            definition.sort_all_objects();
-            let key = format!("{}:{event}:{at}:0", world.path(CODEX_HOOKS).display());
-            let hash = sha256_hex(definition.to_string().as_bytes());
-            config += &format!("[hooks.state.{key:?}]\ntrusted_hash = \"sha256:{hash}\"\n");
-        }
-    }
-    world.write("~/.codex/config.toml", config);
-}
-
 #[test]
 fn follows_what_the_person_has_approved_in_codex() {
     let theirs = json!({ "hooks": [{ "type": "command", "command": "./lint" }] });
     let world = world();
     world.sh("interlinked enable --clients codex");
-    assert_eq!(names(&world, "warn"), "project-trust hook-trust firing");
-    approve(&world);
-    assert_eq!(names(&world, "warn"), "firing");
+    assert_eq!(names(&world, "fail"), "project-trust hook-trust");
+    approve_codex(&world);
+    assert_eq!(names(&world, "fail"), "");
 
     edit_json(&world, CODEX_HOOKS, |settings| {
         settings["hooks"]["Stop"].as_array_mut().unwrap().insert(0, theirs.clone());
         settings["hooks"]["PreToolUse"].as_array_mut().unwrap().push(theirs.clone());
     });
-    assert!(checks(&world, "warn")[0]["message"].as_str().unwrap().contains("skips 1 of our 12"));
-    approve(&world);
+    assert!(checks(&world, "fail")[0]["message"].as_str().unwrap().contains("skips 1 of our 12"));
+    approve_codex(&world);
     world.sh("interlinked uninstall-hooks");
     let left = json!({ "PreToolUse": [{ "hooks": [] }, theirs], "Stop": [theirs] });
     assert_eq!(read_json(&world, CODEX_HOOKS)["hooks"], left);
@@ -180,9 +169,9 @@ fn codex_in_a_linked_worktree_needs_the_main_checkout_enabled() {
     world.sh("git worktree add -q ../twin");
     world.project = world.home.join("code/twin");
     assert!(world.sh("! interlinked enable --clients codex").contains("NOT GUARDED"));
-    let [failed] = &checks(&world, "fail")[..] else { panic!("one check must fail") };
-    world.sh(failed["fix"].as_str().unwrap());
-    assert_eq!(names(&world, "fail"), "");
+    assert_eq!(names(&world, "fail"), "project-trust worktree");
+    world.sh(checks(&world, "fail")[1]["fix"].as_str().unwrap());
+    assert_eq!(names(&world, "fail"), "project-trust hook-trust");
 }
 
 #[test]

@@ -140,7 +140,9 @@ fn a_manifest_from_a_clone_chooses_neither_files_in_the_home_nor_programs() {
     assert_eq!(world.run("interlinked doctor", "").code, Some(1));
     world.sh("cp -R . ../copy && cd ../copy && interlinked enable --clients claude");
     assert_eq!(world.run("interlinked -C ../copy doctor", "").code, Some(1));
-    world.sh(&format!("{REFRESH} && interlinked doctor"));
+    world.sh(REFRESH);
+    approve_codex(&world);
+    world.sh("interlinked doctor");
     assert!(!world.path("~/.claude").exists() && !world.path("~/ran").exists());
     assert!(!world.read(CODEX_HOOKS).contains("tools/"));
 }

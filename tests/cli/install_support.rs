@@ -5,8 +5,9 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use interlinked_model::text::sha256_hex;
 use interlinked_testkit::World;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub const CLAUDE_LOCAL: &str = ".claude/settings.local.json";
 pub const CLAUDE_TEAM: &str = ".claude/settings.json";
@@ -78,4 +79,23 @@ pub fn refused(world: &World, line: &str) -> String {
     assert_eq!(run.code, Some(1), "{line}: {run}");
     assert!(run.stderr.contains("\nhint: "), "{run}");
     world.scrub(&run.stderr)
+}
+
+/// Writes what Codex writes when the person trusts the project and approves every hook.
+pub fn approve_codex(world: &World) {
+    let mut config = format!("[projects.{:?}]\ntrust_level = \"trusted\"\n", world.project);
+    for (event, groups) in read_json(world, CODEX_HOOKS)["hooks"].as_object().unwrap() {
+        let word = |c: char| if c.is_uppercase() { format!("_{c}") } else { c.into() };
+        let event = event.chars().map(word).collect::<String>()[1..].to_lowercase();
+        for (at, group) in groups.as_array().unwrap().iter().enumerate() {
+            let mut handler = group["hooks"][0].clone();
+            handler["async"] = false.into();
+            let mut definition = json!({ "event_name": event, "hooks": [handler] });
+            definition.sort_all_objects();
+            let key = format!("{}:{event}:{at}:0", world.path(CODEX_HOOKS).display());
+            let hash = sha256_hex(definition.to_string().as_bytes());
+            config += &format!("[hooks.state.{key:?}]\ntrusted_hash = \"sha256:{hash}\"\n");
+        }
+    }
+    world.write("~/.codex/config.toml", config);
 }

@@ -5,6 +5,7 @@ use std::{fs, io};
 
 use interlinked_project::{Project, files, json};
 use jsonc_parser::cst::{CstInputValue, CstObject};
+use serde_json::Value;
 
 use crate::{Claim, File, Key, Standing};
 
@@ -21,6 +22,8 @@ pub struct Change {
 #[derive(Debug, Clone)]
 pub enum Operation {
     Set(String),
+    /// Sets a key that has no value yet.
+    Fill(Value),
     /// Appends to a list what it does not have yet.
     Add(Vec<String>),
     Remove(Vec<String>),
@@ -159,6 +162,8 @@ impl Change {
         match (&self.operation, current) {
             (Operation::Set(text), Some(current)) if current == **text => {}
             (Operation::Set(text), _) => set(text.as_str().into()),
+            (Operation::Fill(value), None) => set(json::input(value)),
+            (Operation::Fill(_), Some(_)) => {}
             (Operation::Add(items), None) => set(items.clone().into()),
             (Operation::Add(items), Some(current)) => {
                 let list = member?.array_value()?;

@@ -11,6 +11,8 @@ use serde::Serialize;
 use crate::places::{Places, SCOPES};
 use crate::{Error, Fault, Installed, REFRESH, check_binary, codex, dropped, self_test, survey};
 
+/// The name of the check that the hook program answers.
+pub const BINARY: &str = "binary";
 /// The name of the check that sends samples through the installed command.
 pub const SELF_TEST: &str = "self-test";
 /// The name of the check that [`in_force`] makes.
@@ -48,6 +50,11 @@ impl Check {
 
     pub fn fail(name: &'static str, message: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { status: Status::Fail, ..Self::warn(name, message, fix) }
+    }
+
+    /// Whether the hooks do not run. Missing trust is only a warning, being the person's to give.
+    pub fn disarms(&self) -> bool {
+        self.status == Status::Fail || self.status == Status::Warn && self.name.ends_with("-trust")
     }
 
     pub fn of(self, client: &Client) -> Self {
@@ -103,10 +110,10 @@ fn entries(project: &Project, installed: &Installed) -> Check {
 
 fn binary(project: &Project, path: &Path) -> Check {
     match check_binary(path) {
-        Ok(version) => Check::pass("binary", format!("{} {version}", project.display(path))),
+        Ok(version) => Check::pass(BINARY, format!("{} {version}", project.display(path))),
         Err(error) => {
             let fix = format!("reinstall interlinked, then run `{REFRESH}`");
-            Check::fail("binary", error.to_string(), fix)
+            Check::fail(BINARY, error.to_string(), fix)
         }
     }
 }

@@ -32,7 +32,9 @@ impl Inventory {
 
         let mut found = Self::default();
         for path in entries(folder) {
-            let is_setting = config.contains(&path) || path.ends_with("hook-runtime.json");
+            let is_setting = config.contains(&path)
+                || is_ours_alone && path.to_string_lossy().ends_with(".local.json")
+                || path.ends_with("hook-runtime.json");
             // The installer's own transaction sees to these.
             if path.ends_with(MANIFEST) || path.ends_with(".gitignore") {
                 continue;

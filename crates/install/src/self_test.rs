@@ -24,7 +24,9 @@ pub fn check(places: Places, installed: &Installed) -> Check {
             Ok(_) => continue,
             Err(problem) => problem,
         };
-        return Check::fail(SELF_TEST, problem, format!("interlinked harness test '{sample}'"));
+        let test = format!("interlinked harness test '{sample}'");
+        let fix = format!("if `{test}` agrees, undo the setting behind it; else reinstall");
+        return Check::fail(SELF_TEST, problem, fix);
     }
     Check::pass(SELF_TEST, format!("`{HARMLESS}` passes and `{DESTRUCTIVE}` is stopped"))
 }

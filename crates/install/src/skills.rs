@@ -3,6 +3,7 @@
 //! A copy ends with the hash of the text above it. That is how any release knows an unedited copy
 //! from any other release, with no record kept elsewhere.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use interlinked_clients::{CLAUDE, Client};
@@ -48,6 +49,19 @@ pub(crate) fn folder(client: &Client) -> &'static str {
 /// `text` as it is installed.
 pub fn stamped(text: &str) -> String {
     format!("{text}{STAMP}{} -->\n", &sha256_hex(text.as_bytes())[..16])
+}
+
+/// The copies that are outdated or missing. Where there is none at all, they were not asked for.
+pub fn stale(project: &Project, clients: impl Iterator<Item = &'static Client>) -> Vec<PathBuf> {
+    let folders: BTreeSet<_> = clients.map(folder).collect();
+    let of_folder = |folder| {
+        SKILLS.iter().map(move |skill| (skill.path(project, folder), skill.state(project, folder)))
+    };
+    let mut copies: Vec<_> = folders.into_iter().flat_map(of_folder).collect();
+    let is_wanted =
+        copies.iter().any(|(_, state)| matches!(state, State::Current | State::Outdated));
+    copies.retain(|(_, state)| is_wanted && matches!(state, State::Absent | State::Outdated));
+    copies.into_iter().map(|(path, _)| path).collect()
 }
 
 impl Skill {

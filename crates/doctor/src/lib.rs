@@ -1,0 +1,87 @@
+//! Finds why the guard is not in force, and mends what is ours to mend.
+//!
+//! [`examine`] adds to the installer's checks of each client those of the configuration and of
+//! the record, and writes nothing. [`mend`] acts on what it found. It never makes a decision that
+//! is the person's: it ends no stand-down, flips no switch of theirs and grants no trust.
+//!
+//! A fix that starts with `interlinked ` is a command that mends the fault when run as it stands.
+
+mod breaches;
+mod clients;
+mod legacy;
+mod mend;
+mod permissions;
+mod record;
+
+use std::path::Path;
+
+use interlinked_config::{Config, Problem, Severity};
+use interlinked_evidence::{Fault, Log};
+use interlinked_install::health::{self, Check};
+use interlinked_install::{Error, Installed, skills};
+use interlinked_project::Project;
+pub use mend::{Mended, mend};
+
+const FIX: &str = "interlinked doctor --fix";
+const SKILLS: &str = "skills";
+
+/// What the command line knows better than this crate.
+pub struct Findings<'a> {
+    /// The hook program that was installed with the running one.
+    pub own_binary: &'a Path,
+    pub config_problems: &'a [Problem],
+    pub log_fault: Option<Fault>,
+}
+
+pub fn examine(project: &Project, config: &Config, known: Findings) -> Result<Vec<Check>, Error> {
+    let installed = interlinked_install::installed(project, known.own_binary);
+    let mut checks = vec![manifest(&installed), health::in_force(project)];
+    let installed = installed.unwrap_or_default();
+    let log = Log::new(&config.data_dir);
+
+    checks.extend(configuration(known.config_problems));
+    checks.extend(legacy::check(project));
+    checks.push(record::log(project, &log, known.log_fault, !installed.is_empty()));
+    checks.extend(breaches::check(project, &log));
+    checks.extend(stale_skills(project, &installed));
+    checks.extend(clients::unguarded(project, &installed)?);
+    for installed in &installed {
+        checks.extend(clients::check(project, installed, known.own_binary)?);
+    }
+    Ok(checks)
+}
+
+fn manifest(installed: &Result<Vec<Installed>, Error>) -> Check {
+    match installed.as_deref() {
+        Ok([]) => {
+            Check::fail("manifest", "no client is enabled in this project", "interlinked enable")
+        }
+        Ok(installed) => {
+            let describe = |i: &Installed| format!("{} ({} scope)", i.client.title, i.scope);
+            Check::pass("manifest", installed.iter().map(describe).collect::<Vec<_>>().join(", "))
+        }
+        Err(error) => Check::fail("manifest", error.to_string(), error.next_step()),
+    }
+}
+
+fn configuration(problems: &[Problem]) -> Vec<Check> {
+    let of_problem = |problem: &Problem| {
+        let fix = match problem.severity {
+            Severity::Untrusted => "interlinked trust".into(),
+            _ => format!("correct {}", problem.source),
+        };
+        let check = if problem.severity.is_error() { Check::fail } else { Check::warn };
+        check("config", problem.to_string(), fix)
+    };
+    match problems {
+        [] => vec![Check::pass("config", "no problems")],
+        problems => problems.iter().map(of_problem).collect(),
+    }
+}
+
+fn stale_skills(project: &Project, installed: &[Installed]) -> Option<Check> {
+    let stale = skills::stale(project, installed.iter().map(|installed| installed.client));
+    let names: Vec<_> = stale.iter().map(|path| project.display(path)).collect();
+    let message = format!("missing, or from another release: {}", names.join(", "));
+    (!stale.is_empty()).then(|| Check::warn(SKILLS, message, FIX))
+}
