@@ -1,7 +1,9 @@
+use interlinked_model::text::shorten;
 use interlinked_model::{Decision, EventKind, Verdict};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::Client;
+use crate::wrapper::Quirk;
+use crate::{Client, Hook};
 
 /// A whole answer, staged so that it is written at once or not at all.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -22,6 +24,33 @@ pub enum Exit {
     Blocked = 2,
 }
 
+/// How a client wants to be told that a call must not run. Most ignore the others' forms, and
+/// run the call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Refusal {
+    /// `permissionDecision` in `hookSpecificOutput`.
+    Envelope,
+    /// `permissionDecision` at the top.
+    Flat,
+    /// `decision` with this word for a deny, and `reason`.
+    Decision(&'static str),
+    /// `permission`, with one message for the person and one for the agent.
+    Permission,
+    /// Exit status 2, with the reason on stderr.
+    Status,
+}
+
+/// How a client wants text that is meant for the model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Context {
+    /// `additionalContext` in `hookSpecificOutput`.
+    Envelope,
+    /// This key at the top.
+    Key(&'static str),
+    /// A step in `injectSteps`.
+    Steps,
+}
+
 impl Reply {
     /// A refusal or failure that needs no envelope: it blocks on a gating event.
     pub fn error(kind: EventKind, message: &str) -> Self {
@@ -29,39 +58,92 @@ impl Reply {
         Self { stdout: String::new(), stderr: format!("{message}\n"), exit }
     }
 
+    /// The answer when the hook cannot do its work. It blocks on a gating event.
+    pub fn failure(client: &Client, native: &str, message: &str) -> Self {
+        let error = Self::error(client.kind_of(native), message);
+        // The others either drop stderr or do not promise to heed the status.
+        let shows_stderr = matches!(client.refusal, Refusal::Envelope | Refusal::Status);
+        match error.exit {
+            Exit::Blocked if !shows_stderr => {
+                Self { stderr: error.stderr, ..Self::deny(client, native, message) }
+            }
+            Exit::Failed if client.quirks.contains(&Quirk::OnlyStatusZero) => {
+                Self { exit: Exit::Answered, ..error }
+            }
+            _ => error,
+        }
+    }
+
+    pub fn deny(client: &Client, native: &str, message: &str) -> Self {
+        let denial = Decision { verdict: Verdict::Deny, message: message.into(), ..Decision::PASS };
+        encode(client, native, &denial)
+    }
+
+    /// Puts `text` before the model, if the event can do that.
+    pub fn context(client: &Client, native: &str, text: &str) -> Option<Self> {
+        let hook = client.hook(native).filter(|hook| hook.carries_context)?;
+        let text = shorten(text, client.context_limit);
+        Some(Self::json(match client.context {
+            Context::Envelope => envelope(hook, json!({ "additionalContext": text })),
+            Context::Key(key) => json!({ key: text }),
+            Context::Steps => json!({ "injectSteps": [{ "ephemeralMessage": text }] }),
+        }))
+    }
+
     pub fn stdout(text: impl Into<String>) -> Self {
         Self { stdout: text.into(), ..Self::default() }
+    }
+
+    fn json(answer: Value) -> Self {
+        Self::stdout(answer.to_string())
     }
 }
 
 /// The exact answer to `client`'s event `native`.
 ///
-/// A pass is silence, because Claude Code's "allow" would skip its own permission prompt.
-/// Envelopes carry no extra key, because Codex runs the call when it meets one.
+/// A pass is silence, because "allow" would skip the permission prompt of several clients.
+/// Answers carry no extra key, because Codex runs the call when it meets one.
 pub fn encode(client: &Client, native: &str, decision: &Decision) -> Reply {
     use EventKind::*;
     let message = decision.message.as_str();
-    let mut answer = match (client.kind_of(native), decision.verdict) {
+    let hook = client.hook(native).copied().unwrap_or(Hook::new("", Other));
+    let neutral = Reply::stdout(hook.neutral);
+    let aside = || Reply { stderr: format!("{message}\n"), ..neutral.clone() };
+    match (hook.kind, decision.verdict) {
         // The client's own prompt follows, which is all that an ask wants.
-        (_, Verdict::Pass) | (PermissionRequest, Verdict::Warn | Verdict::Ask) => {
-            return Reply::default();
-        }
+        (_, Verdict::Pass) | (PermissionRequest, Verdict::Warn | Verdict::Ask) => neutral,
         (PermissionRequest, Verdict::Deny) => {
-            json!({ "decision": { "behavior": "deny", "message": message } })
+            let denial = json!({ "behavior": "deny", "message": message });
+            Reply::json(match client.refusal {
+                Refusal::Envelope => envelope(&hook, json!({ "decision": denial })),
+                _ => denial,
+            })
         }
-        (BeforeTool, verdict @ (Verdict::Ask | Verdict::Deny)) => {
-            let word = if verdict == Verdict::Ask && client.can_ask { "ask" } else { "deny" };
-            json!({ "permissionDecision": word, "permissionDecisionReason": message })
-        }
-        (BeforeTool | AfterTool | ToolFailed | Prompt | SessionStart, Verdict::Warn) => {
-            json!({ "additionalContext": message })
-        }
-        (WorktreeCreate, Verdict::Ask | Verdict::Deny) => {
-            return Reply::error(WorktreeCreate, message);
-        }
+        (BeforeTool, Verdict::Ask) if client.can_ask => refuse(client, &hook, "ask", message),
+        (BeforeTool, Verdict::Ask | Verdict::Deny) => refuse(client, &hook, "deny", message),
+        (WorktreeCreate, Verdict::Ask | Verdict::Deny) => Reply::error(WorktreeCreate, message),
         // Context on Stop would restart Claude Code, and counts as a failed hook in Codex.
-        _ => return Reply { stderr: format!("{message}\n"), ..Reply::default() },
-    };
-    answer["hookEventName"] = native.into();
-    Reply::stdout(json!({ "hookSpecificOutput": answer }).to_string())
+        (_, Verdict::Warn) => Reply::context(client, native, message).unwrap_or_else(aside),
+        _ => aside(),
+    }
+}
+
+fn refuse(client: &Client, hook: &Hook, word: &str, message: &str) -> Reply {
+    let flat = || json!({ "permissionDecision": word, "permissionDecisionReason": message });
+    Reply::json(match client.refusal {
+        Refusal::Envelope => envelope(hook, flat()),
+        Refusal::Flat => flat(),
+        Refusal::Decision(deny) => {
+            json!({ "decision": if word == "deny" { deny } else { word }, "reason": message })
+        }
+        Refusal::Permission => {
+            json!({ "permission": word, "user_message": message, "agent_message": message })
+        }
+        Refusal::Status => return Reply::error(hook.kind, message),
+    })
+}
+
+fn envelope(hook: &Hook, mut answer: Value) -> Value {
+    answer["hookEventName"] = hook.event.into();
+    json!({ "hookSpecificOutput": answer })
 }

@@ -8,10 +8,25 @@
 
 use std::path::Path;
 
+use interlinked_model::EventKind;
 use interlinked_model::text::shell_quote;
-use interlinked_model::{Decision, EventKind, Verdict};
 
-use crate::{Client, Hook, Scope, encode};
+use crate::{Client, Exit, Hook, Reply, Scope};
+
+/// How a client departs from handing the line to a POSIX shell as it is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Quirk {
+    /// Gemini CLI 0.61.0 replaces `${x:-}` with nothing as it loads its settings.
+    ExpandsDefaults,
+    /// It replaces `$x` itself, also between single quotes.
+    ExpandsInQuotes,
+    /// Its payloads have each field under two spellings.
+    RepeatsFields,
+    /// It has a shell of its own, whose `cd` may take no options.
+    PlainCd,
+    /// It documents no exit status but 0.
+    OnlyStatusZero,
+}
 
 /// With this flag the hook adds [`EXIT_OFFSET`] to its exit status. An empty file exits 0 and a
 /// text file 2, so the plain statuses cannot show that it was the hook that answered.
@@ -34,34 +49,48 @@ const RECOVERY: &str = "interlinked (disable|(doctor|harness status)( --json)?|\
     harness (re)?start( --json| --verbose){0,2}|install-hooks --refresh --preserve-mode)";
 
 pub fn render(client: &Client, hook: &Hook, scope: Scope, binary: &Path, home: &Path) -> String {
-    let mut line = run_hook(client, hook, &program(scope, binary, home));
+    let mut line = run_hook(client, hook, &program(client, scope, binary, home));
+    if !hook.neutral.is_empty() {
+        line += "exec 3>&1;";
+    }
     line += &enter_our_folder(client);
     // Silence on WorktreeCreate fails it anyway, so there is nothing to stand down to.
     if hook.kind != EventKind::WorktreeCreate {
-        line += HONOUR_MARKER;
+        line += &HONOUR_MARKER.replace("exit 0", &pass(hook));
     }
-    line + &spare_teammates(hook) + &fail(client, hook)
+    line += &spare_teammates(client, hook);
+    line += &fail(client, hook);
+    if client.quirks.contains(&Quirk::ExpandsDefaults) { line.replace(":-}", "-}") } else { line }
+}
+
+/// What is in every line for this hook, and in no other.
+pub fn signature(client: &Client, hook: &Hook) -> String {
+    format!("--runner {} --event {} {FLAG}", client.id, hook.event)
 }
 
 /// A committed line must work for teammates, whose homes differ.
-fn program(scope: Scope, binary: &Path, home: &Path) -> String {
+fn program(client: &Client, scope: Scope, binary: &Path, home: &Path) -> String {
+    let quote = |path: &Path| {
+        let word = shell_quote(&path.to_string_lossy()).into_owned();
+        if client.quirks.contains(&Quirk::ExpandsInQuotes) { word.replace('$', "$''") } else { word }
+    };
     match binary.strip_prefix(home) {
-        Ok(rest) if scope == Scope::Project => {
-            format!(r#""${{HOME:-}}"/{}"#, shell_quote(&rest.to_string_lossy()))
-        }
-        _ => shell_quote(&binary.to_string_lossy()).into(),
+        Ok(rest) if scope == Scope::Project => format!(r#""${{HOME:-}}"/{}"#, quote(rest)),
+        _ => quote(binary),
     }
 }
 
 /// The hook reads stdin directly. Its output is held until its status is known, since a client
 /// runs the call when stray text comes before a deny.
 fn run_hook(client: &Client, hook: &Hook, program: &str) -> String {
-    let (runner, event) = (client.id, hook.event);
+    let arguments = signature(client, hook);
+    // Keeps the shell's own complaint out of projects that were never enabled.
+    let test = if client.is_user_only() { format!("[ -x {program} ]&&") } else { String::new() };
     let (answered, failed, blocked) = (EXIT_OFFSET, EXIT_OFFSET + 1, EXIT_OFFSET + 2);
     // On a gating event the hook never merely fails, which would let the call run.
     let failure = if hook.kind.gates() { String::new() } else { format!("{failed})exit 1;;") };
     format!(
-        "o=$({program} --runner {runner} --event {event} {FLAG});case $? in \
+        "{test}o=$({program} {arguments});case $? in \
          {answered})printf %s \"${{o:-}}\";exit 0;;{failure}{blocked})exit 2;;esac;"
     )
 }
@@ -70,9 +99,10 @@ fn run_hook(client: &Client, hook: &Hook, program: &str) -> String {
 /// take any bytes, and `sort` and `expr` order them the same way everywhere.
 fn enter_our_folder(client: &Client) -> String {
     let start = client.project_variable.map(|name| format!(r#"cd -P "${{{name}:-.}}";"#));
+    let cd = if client.quirks.contains(&Quirk::PlainCd) { "cd" } else { "cd -P" };
     format!(
         "export LC_ALL=C;{}\
-         until [ -d .interlinked ]||[ -e .git ]||[ . -ef .. ];do cd -P ..||break;done;\
+         until [ -d .interlinked ]||[ -e .git ]||[ . -ef .. ];do {cd} ..||break;done;\
          h=${{INTERLINKED_HOME:-.interlinked}};",
         start.unwrap_or_default()
     )
@@ -94,36 +124,76 @@ const HONOUR_MARKER: &str = concat!(
 /// Someone who pulled the hook entries but never enabled anything is told so, where the client
 /// shows it once or not at all, and is otherwise left alone. Every scope has this, since
 /// personal settings files get committed too.
-fn spare_teammates(hook: &Hook) -> String {
-    let shown = matches!(hook.kind, EventKind::SessionStart | EventKind::WorktreeCreate);
-    let status = u8::from(shown);
-    format!(r#"[ -e "${{h:-}}"/{MANIFEST} ]||{{ echo '{NOT_ENABLED}'>&2;exit {status};}};"#)
+fn spare_teammates(client: &Client, hook: &Hook) -> String {
+    if client.is_user_only() {
+        return format!(r#"grep -qs '"{}"' "${{h:-}}"/{MANIFEST}||{};"#, client.id, pass(hook));
+    }
+    let is_shown = matches!(hook.kind, EventKind::SessionStart | EventKind::WorktreeCreate);
+    let end = if is_shown { exit_failed(client).into() } else { pass(hook) };
+    format!(r#"[ -e "${{h:-}}"/{MANIFEST} ]||{{ echo '{NOT_ENABLED}'>&2;{end};}};"#)
 }
 
 fn fail(client: &Client, hook: &Hook) -> String {
     let warn = format!(r#"w='{BROKEN}';echo "${{w:-}}">&2;"#);
-    match hook.kind {
-        EventKind::BeforeTool | EventKind::PermissionRequest => {
-            format!("{warn}{}||{};exit 0", is_read_or_recovery(client), deny(client, hook))
-        }
-        EventKind::WorktreeCreate => warn + "exit 2",
-        _ => warn + "exit 1",
+    if !matches!(hook.kind, EventKind::BeforeTool | EventKind::PermissionRequest) {
+        return warn + if hook.kind.gates() { "exit 2" } else { exit_failed(client) };
+    }
+    let deny = deny(client, hook);
+    let test = match hook.tool {
+        None => is_read_or_recovery(client),
+        Some(tool) if tool == client.shell_tool => is_recovery(client),
+        Some(tool) if client.read_tools.split('|').any(|read| read == tool) => "true".into(),
+        Some(_) => "false".into(),
+    };
+    match hook.neutral {
+        "" => format!("{warn}{test}||{deny};exit 0"),
+        _ => format!("{warn}{test}&&{};{deny};exit 0", pass(hook)),
     }
 }
 
-/// Reduces the payload to every `command` and `tool_name` member and its opening brace, sorted,
-/// and matches all of that at once. Text inside a JSON string has its quotes escaped, so it yields
-/// nothing; a member nested in a tool's arguments yields one too many; and a payload that the
-/// hook had begun to read lacks the brace.
+/// Reduces the payload to every member that names a tool or a command, and its opening brace,
+/// sorted, and matches all of that at once. Text inside a JSON string has its quotes escaped, so
+/// it yields nothing; a member nested in a tool's arguments yields one too many; and a payload
+/// that the hook had begun to read lacks the brace.
 fn is_read_or_recovery(client: &Client) -> String {
-    let reads = client.read_tools.join("|");
-    let members = r#"grep -Eo '^\{|"(tool_name|command)" *: *("[^"]*")?'|sort|tr -d '\n'"#;
+    let Client { read_tools, shell_tool, fields, .. } = client;
+    let place = fields.tool.split(' ').next().unwrap_or_default();
+    let (tool, command) = (place.rsplit('/').next().unwrap_or(place), fields.command);
+    let members = members(client, &format!("{tool}|{command}"));
     format!(
-        r#"{members}|grep -Eqx '("tool_name" *: *"({reads})|"command" *: *"{RECOVERY}""tool_name" *: *"Bash)"\{{'"#
+        r#"{members}|grep -Eqx '("{tool}" *: *"({read_tools})|"{command}" *: *"{RECOVERY}""{tool}" *: *"{shell_tool})"\{{'"#
     )
 }
 
+/// The same, for an event that is only about shell commands.
+fn is_recovery(client: &Client) -> String {
+    let command = client.fields.command;
+    format!(r#"{}|grep -Eqx '"{command}" *: *"{RECOVERY}"\{{'"#, members(client, command))
+}
+
+fn members(client: &Client, names: &str) -> String {
+    let once = if client.quirks.contains(&Quirk::RepeatsFields) { " -u" } else { "" };
+    format!(r#"grep -Eo '^\{{|"({names})" *: *("[^"]*")?'|sort{once}|tr -d '\n'"#)
+}
+
+/// The reason is on stderr already, where a client that goes by the status looks for it.
 fn deny(client: &Client, hook: &Hook) -> String {
-    let decision = Decision { verdict: Verdict::Deny, message: "%s".into(), ..Decision::PASS };
-    format!(r#"printf '{}' "${{w:-}}""#, encode(client, hook.event, &decision).stdout)
+    let Reply { stdout, exit, .. } = Reply::deny(client, hook.event, "%s");
+    if exit == Exit::Blocked {
+        return "exit 2".into();
+    }
+    format!("printf '{stdout}'{}", r#" "${w:-}""#.repeat(stdout.matches("%s").count()))
+}
+
+/// One command that ends the line without an objection. Descriptor 3 is the real output, also
+/// where the line has silenced its own.
+fn pass(hook: &Hook) -> String {
+    match hook.neutral {
+        "" => "exit 0".into(),
+        answer => format!("{{ printf %s '{answer}'>&3;exit 0;}}"),
+    }
+}
+
+fn exit_failed(client: &Client) -> &'static str {
+    if client.quirks.contains(&Quirk::OnlyStatusZero) { "exit 0" } else { "exit 1" }
 }
