@@ -33,7 +33,7 @@ pub fn named_or_found(
     flag: &str,
 ) -> anyhow::Result<Vec<&'static Client>> {
     if !named.is_empty() {
-        return Ok(named);
+        return Ok(with_successors(&named));
     }
     let found =
         [transaction.recorded(), interlinked_install::detect(project).explained()?].concat();
@@ -43,6 +43,11 @@ pub fn named_or_found(
             .hint(format!("name the ones you use: {flag} {}", names.join(",")));
     }
     Ok(found)
+}
+
+/// Naming a client also names the product that replaces it.
+pub fn with_successors(named: &[&'static Client]) -> Vec<&'static Client> {
+    named.iter().flat_map(|client| [Some(*client), client.successor]).flatten().collect()
 }
 
 pub struct Request {
@@ -57,12 +62,22 @@ impl Request {
         self,
         project: &'a Project,
         mut transaction: Transaction,
+        ui: &mut Ui,
     ) -> anyhow::Result<Report<'a>> {
         interlinked_install::check_binary(&self.binary).explained()?;
         let clients = CLIENTS.iter().filter(|client| self.clients.contains(client));
         let outcomes = clients.map(|client| transaction.install(client, self.scope, &self.binary));
         let clients: Vec<_> = outcomes.collect::<Result<_, _>>().explained()?;
-        let unsupported = transaction.unsupported();
+        for outcome in clients.iter().filter(|outcome| outcome.changed) {
+            if Client::named(outcome.runner).is_some_and(Client::is_user_only) {
+                ui.warn(format_args!(
+                    "{} has only user-level hooks, so they go in {}. They do nothing in a project \
+                     that is not enabled for it.",
+                    outcome.title,
+                    project.display(&outcome.settings_path),
+                ));
+            }
+        }
         let diff = finish(transaction, self.dry_run)?;
         let checks =
             if self.dry_run { Vec::new() } else { check(project, &self.binary, &clients)? };
@@ -75,7 +90,7 @@ impl Request {
             clients,
             checks,
             lapsed,
-            unsupported,
+            unsupported: [],
             diff,
         })
     }
@@ -93,8 +108,11 @@ fn check(project: &Project, binary: &Path, clients: &[Outcome]) -> anyhow::Resul
 
 /// Commits, or on a dry run returns the diff instead.
 pub fn finish(transaction: Transaction, dry_run: bool) -> anyhow::Result<Option<String>> {
-    if dry_run { transaction.diff().map(Some) } else { transaction.commit().map(|()| None) }
-        .explained()
+    if !dry_run {
+        return transaction.commit().map(|()| None).explained();
+    }
+    // The lines around a change may hold a provider's key.
+    Ok(Some(interlinked_secrets::redact(&transaction.diff().explained()?).into()))
 }
 
 #[derive(Serialize)]
@@ -107,7 +125,8 @@ pub struct Report<'a> {
     clients: Vec<Outcome>,
     checks: Vec<Check>,
     lapsed: &'static [&'static str],
-    unsupported: Vec<String>,
+    /// Every runner of the TypeScript tool is supported. The field stays for those who read it.
+    unsupported: [(); 0],
     diff: Option<String>,
 }
 
@@ -118,9 +137,6 @@ impl Display for Report<'_> {
         if !self.lapsed.is_empty() {
             writeln!(f, "\nThis replaces the TypeScript tool's hooks. These protections lapse:")?;
             self.lapsed.iter().try_for_each(|protection| writeln!(f, "  - {protection}"))?;
-        }
-        if !self.unsupported.is_empty() {
-            writeln!(f, "\nThe TypeScript tool's hooks stay for: {}", self.unsupported.join(", "))?;
         }
         let is_left = |c: &&Check| c.status != Status::Pass && c.name != health::SELF_TEST;
         for (at, check) in self.checks.iter().filter(is_left).enumerate() {
@@ -165,6 +181,7 @@ impl Report<'_> {
         for path in &client.removed_from {
             writeln!(f, "  moved from {}", self.project.display(path))?;
         }
+        write_leftovers(self.project, client, f)?;
         if let Some(path) = &client.repaired {
             writeln!(f, "  `[features] hooks` set to true in {}", self.project.display(path))?;
         }
@@ -181,6 +198,23 @@ impl Report<'_> {
         }
         Ok(())
     }
+}
+
+/// Says what would have been removed, and why it stays.
+pub fn write_leftovers(
+    project: &Project,
+    client: &Outcome,
+    f: &mut fmt::Formatter<'_>,
+) -> fmt::Result {
+    let title = client.title;
+    for path in &client.left_edited {
+        writeln!(f, "{title}: {} has been edited, so it stays", project.display(path))?;
+    }
+    if !client.left_for.is_empty() {
+        let others: Vec<_> = client.left_for.iter().map(|path| project.display(path)).collect();
+        writeln!(f, "{title}: the hooks in your home stay, for {}", others.join(", "))?;
+    }
+    Ok(())
 }
 
 /// The hook program that was installed with this one.

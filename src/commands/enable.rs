@@ -47,7 +47,7 @@ impl Args {
         let settings = self.profile.plan(project)?;
         let request =
             Request { clients, scope: self.scope, binary: own_binary()?, dry_run: self.dry_run };
-        let report = request.install(project, transaction)?;
+        let report = request.install(project, transaction, ui)?;
         settings.store(project, self.dry_run, ui)?;
         report.conclude(&[SETTINGS], ui)
     }

@@ -51,7 +51,7 @@ impl Args {
             named_or_found(project, &transaction, self.runner, "--runner")?
         };
         let request = Request { clients, scope: self.scope, binary, dry_run: self.dry_run };
-        let report = request.install(project, transaction).inspect_err(|error| {
+        let report = request.install(project, transaction, ui).inspect_err(|error| {
             if ui.json && matches!(error.downcast_ref(), Some(Error::Features { .. })) {
                 let _ = ui.print(json!({ "ok": false, "post_install_failures": [CODEX.id] }));
             }

@@ -7,7 +7,7 @@ use interlinked_install::{Outcome, Transaction};
 use interlinked_project::Project;
 use serde::Serialize;
 
-use crate::installer::{Explained, client_parser, finish};
+use crate::installer::{Explained, client_parser, finish, with_successors, write_leftovers};
 use crate::ui::Ui;
 
 /// Remove the hook entries
@@ -26,7 +26,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
-        let clients = if self.runner.is_empty() { CLIENTS } else { &self.runner };
+        let named = with_successors(&self.runner);
+        let clients = if named.is_empty() { CLIENTS } else { &named };
         ui.report(&uninstall(project, clients, Vec::new(), self.dry_run)?)?;
         Ok(ExitCode::SUCCESS)
     }
@@ -43,11 +44,10 @@ pub(super) fn uninstall<'a>(
     let clients = CLIENTS.iter().filter(|client| clients.contains(client));
     let outcomes = clients.map(|client| transaction.uninstall(client));
     let mut clients: Vec<_> = outcomes.collect::<Result<_, _>>().explained()?;
-    clients.retain(|client| client.changed);
+    clients.retain(|it| it.changed || !it.left_edited.is_empty() || !it.left_for.is_empty());
     deleted.iter().try_for_each(|file| transaction.remove(file)).explained()?;
-    let unsupported = transaction.unsupported();
     let diff = finish(transaction, dry_run)?;
-    Ok(Report { project, ok: true, dry_run, clients, deleted, unsupported, diff })
+    Ok(Report { project, ok: true, dry_run, clients, deleted, unsupported: [], diff })
 }
 
 #[derive(Serialize)]
@@ -58,7 +58,8 @@ pub(super) struct Report<'a> {
     dry_run: bool,
     clients: Vec<Outcome>,
     deleted: Vec<PathBuf>,
-    unsupported: Vec<String>,
+    /// As in the report of an install.
+    unsupported: [(); 0],
     diff: Option<String>,
 }
 
@@ -77,6 +78,7 @@ impl Display for Report<'_> {
             for path in &client.removed_from {
                 writeln!(f, "{}: hooks {state} from {}", client.title, self.project.display(path))?;
             }
+            write_leftovers(self.project, client, f)?;
         }
         if self.clients.is_empty() {
             writeln!(f, "No hooks were installed.")?;
@@ -84,9 +86,6 @@ impl Display for Report<'_> {
         for path in &self.deleted {
             let verb = if self.dry_run { "To delete:" } else { "Deleted" };
             writeln!(f, "{verb} {}", self.project.display(path))?;
-        }
-        if !self.unsupported.is_empty() {
-            writeln!(f, "The TypeScript tool's hooks stay for: {}", self.unsupported.join(", "))?;
         }
         if self.dry_run {
             writeln!(f, "Dry run: nothing was written.")?;

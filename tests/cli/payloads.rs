@@ -4,10 +4,12 @@ use std::fmt::Write;
 use std::path::Path;
 
 use insta::assert_snapshot;
-use interlinked_clients::{CLIENTS, Client, decode, encode};
+use interlinked_clients::{CLAUDE, CODEX, Client, decode, encode};
 use interlinked_model::{Decision, MAX_PAYLOAD, Verdict};
 
 use crate::install_support::*;
+
+const CLIENTS: &[&Client] = &[&CLAUDE, &CODEX];
 
 /// Each capture's name and text. The name starts with its event.
 fn captures(client: &Client) -> Vec<(String, String)> {

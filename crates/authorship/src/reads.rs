@@ -14,6 +14,9 @@ use crate::state::{Digest, look, stamp};
 
 /// Clients cut a call's output long before it holds this many files.
 const MAX_FILES: usize = 32;
+/// The arguments with which the clients' read tools ask for part of a file.
+const RANGES: &str = "offset limit pages view_range start_line end_line StartLine EndLine \
+    line_offset column_offset n_lines max_chars";
 
 impl Record<'_> {
     /// Most calls come this way, so it takes no lock and opens none of `files`.
@@ -34,7 +37,7 @@ impl Record<'_> {
         let Some(files) = record::load::<Vec<(TreePath, Digest)>>(&slot) else { return };
         let _ = fs::remove_file(slot);
         let Some(call) = &event.call else { return };
-        let is_partial = ["offset", "limit", "pages"].iter().any(|key| !call.input[key].is_null());
+        let is_partial = RANGES.split(' ').any(|key| !call.input[key].is_null());
         let is_whole = matches!(call.action, Action::Read(_)) && !is_partial && !has_failed;
         let mut output = BTreeSet::new();
         event.outcome.iter().for_each(|outcome| add_lines(&outcome.output, &mut output));

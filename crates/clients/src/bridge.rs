@@ -38,7 +38,9 @@ pub fn read(bytes: &[u8]) -> Reading {
     match marked.and_then(|rest| rest.split_once('\n')) {
         Some((hash, body)) if hash == sha256_hex(body.as_bytes()) => {
             let table = body.lines().find_map(|line| line.strip_prefix(TABLE));
-            table.and_then(|t| serde_json::from_str(t).ok()).map_or(Reading::Edited, Reading::Intact)
+            table
+                .and_then(|t| serde_json::from_str(t).ok())
+                .map_or(Reading::Edited, Reading::Intact)
         }
         _ if text.contains(MARK) => Reading::Edited,
         _ => Reading::Foreign,

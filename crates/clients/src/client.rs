@@ -63,6 +63,8 @@ pub struct Client {
     /// known, and the others are held to the same.
     pub context_limit: usize,
 
+    /// Whether a turn may begin without an event for its prompt.
+    pub may_skip_prompts: bool,
     /// The events that we subscribe to.
     pub hooks: &'static [Hook],
     /// Events that would judge a call a second time, so we answer them but do not subscribe.

@@ -41,7 +41,9 @@ impl Payload {
         let kind = match client.kind_of(native) {
             EventKind::AfterTool if self.get(fields.error).is_some() => EventKind::ToolFailed,
             // Grok Build 1.0.41 sends one more of these after the session's end.
-            EventKind::Stop if self.get("reason").is_some_and(|why| why == "shutdown") => EventKind::Other,
+            EventKind::Stop if self.get("reason").is_some_and(|why| why == "shutdown") => {
+                EventKind::Other
+            }
             kind => kind,
         };
         let folder = self.text(fields.cwd).or_else(|| self.text(fields.workspace));

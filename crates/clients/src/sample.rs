@@ -9,7 +9,12 @@ use crate::payload::first;
 use crate::{Client, Hook, Refusal};
 
 /// The event at which `client` asks about a shell command, and its payload.
-pub fn shell_call(client: &Client, session: &str, cwd: &Path, line: &str) -> (&'static Hook, Value) {
+pub fn shell_call(
+    client: &Client,
+    session: &str,
+    cwd: &Path,
+    line: &str,
+) -> (&'static Hook, Value) {
     let hook = client.hook_for(EventKind::BeforeTool).unwrap_or(&client.hooks[0]);
     let input = json!({ client.fields.command: line });
     (hook, call(client, hook, session, cwd, client.shell_tool, input))

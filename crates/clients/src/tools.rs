@@ -126,7 +126,9 @@ impl<'a> Arguments<'a> {
             Tool::ReadMany => shell_line("cat", self.texts("include paths")),
             // Cursor's has no modes, and is the one that says `file_path`.
             Tool::Find if mode.is_none() && self.text("file_path").is_none() => Action::Inert,
-            Tool::Find | Tool::Search if mode.is_some_and(|mode| mode != "content") => Action::Inert,
+            Tool::Find | Tool::Search if mode.is_some_and(|mode| mode != "content") => {
+                Action::Inert
+            }
             Tool::Find | Tool::Search => self.search(),
             Tool::Write if self.text("mode") == Some("append") => {
                 self.edit(vec![Replacement { old: String::new(), new: self.owned(CONTENT) }])?

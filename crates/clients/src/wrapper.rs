@@ -72,7 +72,11 @@ pub fn signature(client: &Client, hook: &Hook) -> String {
 fn program(client: &Client, scope: Scope, binary: &Path, home: &Path) -> String {
     let quote = |path: &Path| {
         let word = shell_quote(&path.to_string_lossy()).into_owned();
-        if client.quirks.contains(&Quirk::ExpandsInQuotes) { word.replace('$', "$''") } else { word }
+        if client.quirks.contains(&Quirk::ExpandsInQuotes) {
+            word.replace('$', "$''")
+        } else {
+            word
+        }
     };
     match binary.strip_prefix(home) {
         Ok(rest) if scope == Scope::Project => format!(r#""${{HOME:-}}"/{}"#, quote(rest)),

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::limits::{check_size_limit, lock};
 use crate::log::SMALL_FILE;
 
-const FILE: &str = "hook-runtime.json";
+pub const FILE: &str = "hook-runtime.json";
 /// The installer rewrites this whenever it changes a client's hooks.
 const MANIFEST: &str = "installer-manifest.json";
 /// How far a sighting may lag behind the truth, so that most calls write nothing.

@@ -3,11 +3,15 @@
 
 use std::path::Path;
 
+use interlinked_model::text::is_listed;
 use interlinked_model::{Action, FileChange, ToolCall};
 use interlinked_secrets::{Secrecy, is_secret_name, secrecy};
 use serde_json::Value;
 
 pub const WITHHELD: &str = "[WITHHELD: secret file]";
+/// The arguments in which the clients' tools take a command, or keys to type.
+const COMMANDS: &str =
+    "command cmd command_line CommandLine input Input chars text_input bytes_input";
 /// Programs whose arguments become a file's content.
 const WRITERS: [&str; 4] = ["echo", "perl", "printf", "sed"];
 
@@ -48,8 +52,10 @@ pub fn from_call(call: &ToolCall, cwd: &Path) -> Shown {
                 shown.summary = without_content(command);
             }
             // As one line, because a list of arguments would hide `-p` from its password.
-            if let Some(input) = shown.input.get_mut("command") {
-                *input = shown.summary.as_str().into();
+            for (name, input) in shown.input.as_object_mut().into_iter().flatten() {
+                if is_listed(COMMANDS, name) {
+                    *input = shown.summary.as_str().into();
+                }
             }
             named || prints_a_secret(command)
         }

@@ -1,38 +1,32 @@
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use interlinked_authorship::{Record, Session};
-use interlinked_clients::{Client, Reply, decode, encode};
+use interlinked_clients::{Client, Reply, encode};
 use interlinked_config::Config;
+use interlinked_evidence::runtime;
 use interlinked_guard::{grants, judge};
-use interlinked_model::{Action, Decision, Event, EventKind, MAX_PAYLOAD};
-use interlinked_project::{Environment, Project, stand_down};
+use interlinked_model::{Action, Decision, Event, EventKind, Verdict};
+use interlinked_project::{Project, stand_down};
 use jiff::Timestamp;
 
-use crate::SELF_TEST;
 use crate::arguments::Arguments;
 use crate::boundary::Stage;
+use crate::caller::{self, Call};
 use crate::decide::Gate;
 use crate::record::record;
-use crate::{snapshot, worktree};
+use crate::{SELF_TEST, memo, snapshot, worktree};
 
 pub fn answer(arguments: &Arguments, stage: &Stage) {
-    let hook_dir = std::env::current_dir().unwrap_or_default();
-    let event = match read_event(arguments, &hook_dir) {
-        Ok(event) => event,
-        Err(cause) => {
-            let message = format!("interlinked: invalid {} call: {cause}", arguments.event);
-            return stage.set(Reply::error(arguments.kind(), &message));
-        }
+    let Call { client, project, event } = match caller::receive(arguments) {
+        Ok(call) => call,
+        Err(reply) => return stage.set(reply),
     };
-    let project = find_project(arguments.client, hook_dir, &event);
     let now = Timestamp::now();
     if stand_down::active(&project, now).is_some() {
-        return stage.set(reply(arguments, &project, &event, &Decision::PASS));
+        return stage.set(reply(client, &project, &event, &Decision::PASS));
     }
     let config = Config::load(&project);
-    let set_reply = |decision: &Decision| stage.set(reply(arguments, &project, &event, decision));
+    let set_reply = |decision: &Decision| stage.set(reply(client, &project, &event, decision));
     // A self-test leaves nothing behind, and spends no grant.
     if project.env.get(SELF_TEST).is_some() {
         let judgement = event.kind.gates().then(|| judge(&project, &config.guard, &event));
@@ -42,20 +36,38 @@ pub fn answer(arguments: &Arguments, stage: &Stage) {
     let is_set_up = project.is_set_up();
     let authorship = Record::of(&project).filter(|_| is_set_up);
     let session = authorship.as_ref().and_then(|record| Session::new(record, &event));
-    let (client, session) = (arguments.client, session.as_ref());
+    let session = session.as_ref();
+    let is_unannounced = is_set_up
+        && client
+            .hook_for(EventKind::SessionStart)
+            .or(client.hook_for(EventKind::Prompt))
+            .is_none()
+        && memo::is_first(&project, &event);
     let gate = Gate { client, project: &project, event: &event, session, now };
     let judged = event.kind.gates().then(|| gate.decide(&config.guard, stage));
     let decision = judged.as_ref().map(|(_, decision)| decision);
-    set_reply(decision.unwrap_or(&Decision::PASS));
+    let held = relay(client, &project, &event, decision);
+    set_reply(held.as_ref().or(decision).unwrap_or(&Decision::PASS));
 
     if is_set_up {
-        record(&project, &config, &event, decision);
+        // An event that we take only to carry context says nothing worth keeping.
+        if client.hook(&event.native).is_none_or(|hook| hook.kind != EventKind::Other) {
+            record(&project, &config, &event, decision);
+        }
+        // A call through another client's hook shows nothing about the caller's own.
+        if client == arguments.client {
+            let _ = runtime::mark(&project.config_dir, client.id, &event.native, now);
+        }
+        if is_unannounced {
+            snapshot::before_session(&project, &event);
+        }
         match &judged {
             Some((judgement, decision)) => gate.begin(judgement, decision),
-            None => follow(&project, &event, session),
+            None => follow(client, &project, &event, session),
         }
     }
-    if matches!(event.kind, EventKind::SessionStart | EventKind::Stop) {
+    if is_unannounced || matches!(event.kind, EventKind::SessionStart | EventKind::Stop) {
+        memo::sweep(&project);
         grants::sweep(&project, now);
         if let Some(authorship) = &authorship {
             authorship.expire(SystemTime::now());
@@ -65,7 +77,7 @@ pub fn answer(arguments: &Arguments, stage: &Stage) {
 }
 
 /// Keeps up with an event that has no call to judge.
-fn follow(project: &Project, event: &Event, session: Option<&Session>) {
+fn follow(client: &Client, project: &Project, event: &Event, session: Option<&Session>) {
     use EventKind::*;
     // A change that cannot be confirmed counts as someone else's.
     let _ = match event.kind {
@@ -73,33 +85,35 @@ fn follow(project: &Project, event: &Event, session: Option<&Session>) {
         Prompt | Stop | SubagentStop | Interrupt | SessionEnd => session.map(Session::rest),
         _ => None,
     };
-    snapshot::around_turn(project, event);
+    snapshot::around_turn(project, client, event);
 }
 
-fn reply(arguments: &Arguments, project: &Project, event: &Event, decision: &Decision) -> Reply {
+/// Holds a warning that this event cannot show, or returns those that it can.
+fn relay(
+    client: &Client,
+    project: &Project,
+    event: &Event,
+    decision: Option<&Decision>,
+) -> Option<Decision> {
+    if !memo::are_warnings_held(client) {
+        return None;
+    }
+    if let Some(warning) = decision.filter(|decision| decision.verdict == Verdict::Warn) {
+        memo::hold(project, event, &warning.message);
+    }
+    client.hook(&event.native).filter(|hook| hook.carries_context)?;
+    Some(Decision {
+        verdict: Verdict::Warn,
+        message: memo::take(project, event)?,
+        ..Decision::PASS
+    })
+}
+
+fn reply(client: &Client, project: &Project, event: &Event, decision: &Decision) -> Reply {
     match event.call.as_ref().map(|call| &call.action) {
         Some(Action::CreateWorktree { name }) if !decision.verdict.stops() => {
             worktree::create(project, name)
         }
-        _ => encode(arguments.client, &event.native, decision),
+        _ => encode(client, &event.native, decision),
     }
-}
-
-fn read_event(arguments: &Arguments, hook_dir: &Path) -> Result<Event, Box<dyn std::error::Error>> {
-    let mut payload = Vec::with_capacity(8 << 10);
-    io::stdin().lock().take(MAX_PAYLOAD as u64 + 1).read_to_end(&mut payload)?;
-    Ok(decode(arguments.client, &arguments.event, &payload, hook_dir)?)
-}
-
-/// The project that the client was started in. The agent's own folder comes last, since a `cd`
-/// out of the project must not take the guard along.
-fn find_project(client: &Client, hook_dir: PathBuf, event: &Event) -> Project {
-    let env = Environment::of_process();
-    let named = client.project_variable.and_then(|name| env.get(name)).map(PathBuf::from);
-    let launched = Project::discover(&named.unwrap_or(hook_dir), env);
-    if launched.is_set_up() {
-        return launched;
-    }
-    let current = Project::discover(&event.cwd, launched.env.clone());
-    if current.is_set_up() || launched.repository.is_none() { current } else { launched }
 }

@@ -7,8 +7,7 @@ use std::panic;
 use std::process::ExitCode;
 use std::sync::OnceLock;
 
-use interlinked_clients::{Reply, encode, wrapper};
-use interlinked_model::{Decision, Verdict};
+use interlinked_clients::{Reply, wrapper};
 use rustix::fd::BorrowedFd;
 use rustix::stdio::{stderr, stdout};
 
@@ -96,14 +95,14 @@ fn set_alarm(seconds: u32) {
 
 fn failure(arguments: &Arguments, fault: &str) -> Reply {
     if !arguments.kind().gates() {
-        return Reply::error(arguments.kind(), &format!("interlinked: its hook {fault}"));
+        let message = format!("interlinked: its hook {fault}");
+        return Reply::failure(arguments.client, &arguments.event, &message);
     }
     let message = format!(
         "interlinked [hook.failed] The guard {fault} before it could judge this call. \
          Try once more; if it happens again, ask the person to run: interlinked doctor"
     );
-    let decision = Decision { verdict: Verdict::Deny, message, ..Decision::PASS };
-    encode(arguments.client, &arguments.event, &decision)
+    Reply::deny(arguments.client, &arguments.event, &message)
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use interlinked_authorship::Session;
 use interlinked_clients::{Client, encode};
 use interlinked_config::GuardConfig;
 use interlinked_guard::{History, Judgement, grants, judge_in};
-use interlinked_model::{Decision, Event, EventKind, Verdict};
+use interlinked_model::{Action, Decision, Event, EventKind, Verdict};
 use interlinked_project::Project;
 use jiff::Timestamp;
 
@@ -56,6 +56,12 @@ impl Gate<'_, '_> {
         {
             // Without a note, what the call changes counts as someone else's.
             let _ = session.begin(judgement, is_asked);
+            // Crush reports the end of no call, and a read is as good as done.
+            if self.client.hook_for(EventKind::AfterTool).is_none()
+                && self.event.call.as_ref().is_some_and(|it| matches!(it.action, Action::Read(_)))
+            {
+                let _ = session.end();
+            }
         }
     }
 

@@ -3,7 +3,9 @@
 mod answer;
 mod arguments;
 mod boundary;
+mod caller;
 mod decide;
+mod memo;
 mod record;
 mod snapshot;
 mod worktree;

@@ -1,11 +1,11 @@
 use interlinked_config::Config;
-use interlinked_evidence::{Identity, Log, Row, runtime};
+use interlinked_evidence::{Identity, Log, Row};
 use interlinked_model::{Decision, Event};
 use interlinked_project::Project;
 use jiff::Timestamp;
 
-/// Appends the event and the decision on it to the log, and marks the client as seen firing.
-/// Neither can fail the hook: `status` and `doctor` find a log that takes no rows.
+/// Appends the event and the decision on it to the log. That cannot fail the hook: `status` and
+/// `doctor` find a log that takes no rows.
 pub fn record(project: &Project, config: &Config, event: &Event, decision: Option<&Decision>) {
     let now = Timestamp::now();
     let who = Identity {
@@ -16,5 +16,4 @@ pub fn record(project: &Project, config: &Config, event: &Event, decision: Optio
     let personal = config.personal_data();
     let rows = Row::scrubbed(event, decision, who, now, &|text| personal.scrub(text));
     let _ = Log::new(&config.data_dir).append(rows);
-    let _ = runtime::mark(&project.config_dir, event.client, &event.native, now);
 }

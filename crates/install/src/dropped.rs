@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use interlinked_clients::Client;
+use interlinked_clients::{CLAUDE, CODEX, Client};
 use interlinked_model::EventKind;
 use interlinked_project::json;
 use jsonc_parser::cst::{CstNode, CstRootNode};
@@ -24,6 +24,9 @@ pub fn reason(client: &Client, path: &Path, bytes: &[u8]) -> Option<String> {
     if !bom.is_empty() && !client.reads_bom {
         return Some("a byte-order mark".into());
     }
+    if client.reads_comments {
+        return None;
+    }
     if has_comment(&tree) {
         return Some("a comment".into());
     }
@@ -31,6 +34,9 @@ pub fn reason(client: &Client, path: &Path, bytes: &[u8]) -> Option<String> {
         Ok(settings) => settings,
         Err(error) => return Some(format!("a syntax error ({error})")),
     };
+    if ![&CLAUDE, &CODEX].contains(&client) {
+        return None;
+    }
     if let Some(known) = client.strict_keys {
         if let Some(key) = settings.as_object()?.keys().find(|key| !known.contains(&key.as_str())) {
             return Some(format!("the unknown key `{key}`"));
@@ -76,8 +82,6 @@ fn optional(value: &Value, test: fn(&Value) -> bool) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use interlinked_clients::{CLAUDE, CODEX};
-
     use super::*;
 
     #[test]

@@ -25,6 +25,12 @@ pub enum Error {
     Features { path: PathBuf, problem: String },
     #[error("{} is behind a committed symlink that leads out of the project", .0.display())]
     CommittedLink(PathBuf),
+    #[error("{} has been edited since interlinked wrote it", .0.display())]
+    EditedBridge(PathBuf),
+    #[error("{} was not written by interlinked", .0.display())]
+    ForeignBridge(PathBuf),
+    #[error("entries in {} would switch off your {events} hooks in {}", usual.display(), other.display())]
+    Shadow { usual: PathBuf, other: PathBuf, events: String },
     #[error("cannot {verb} {}: {cause}", path.display())]
     Io { verb: &'static str, path: PathBuf, cause: io::Error },
     #[error("{} changed while interlinked was editing it", .0.display())]
@@ -61,6 +67,13 @@ impl Error {
             }
             Self::CommittedLink(_) => {
                 "nothing was changed; remove the link, or create the file yourself".into()
+            }
+            Self::EditedBridge(_) | Self::ForeignBridge(_) => {
+                "nothing was changed; give that file another name and run the command again".into()
+            }
+            Self::Shadow { .. } => {
+                "nothing was changed; keep all your hooks in one of the two, and run it again"
+                    .into()
             }
             Self::Io { .. } | Self::Unverified { .. } => {
                 "nothing was changed; check the file and its folder, and run it again".into()

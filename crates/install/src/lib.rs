@@ -18,10 +18,12 @@ mod ownership;
 mod places;
 mod self_test;
 mod settings;
+mod sharing;
 pub mod skills;
 mod stage;
 mod state;
 mod survey;
+mod toml;
 mod transaction;
 
 pub use binary::{HOOK_PROGRAM, check_binary};

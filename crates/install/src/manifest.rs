@@ -9,9 +9,9 @@ use interlinked_project::json;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::Error;
 use crate::originals::Originals;
 use crate::places::Places;
-use crate::{Error, ownership};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -33,7 +33,7 @@ pub struct Entry {
     pub schema_version: Version,
     #[serde(default)]
     pub post_install: PostInstall,
-    /// Kept for the rows that we leave alone.
+    /// A bridge's `artifact_kind` and `artifact_sha256`, and whatever else a row came with.
     #[serde(flatten)]
     pub rest: Map<String, Value>,
 }
@@ -95,8 +95,9 @@ impl Manifest {
     /// clone becomes the person's own, and loses the programs that it named.
     pub fn record(&mut self, entry: Entry) {
         if std::mem::take(&mut self.is_foreign) {
-            let ours = self.entries.iter_mut().filter(|other| other.client().is_some());
-            ours.for_each(|other| other.binary_path.clone_from(&entry.binary_path));
+            self.entries
+                .iter_mut()
+                .for_each(|other| other.binary_path.clone_from(&entry.binary_path));
         }
         match self.entries.iter_mut().find(|old| old.runner == entry.runner) {
             Some(old)
@@ -108,9 +109,12 @@ impl Manifest {
 }
 
 impl Entry {
-    /// `None` for a runner that only the TypeScript tool supports.
     pub fn client(&self) -> Option<&'static Client> {
         Client::named(&self.runner).filter(|client| client.id == self.runner)
+    }
+
+    pub fn bridge_sha256(&self) -> Option<&str> {
+        self.rest.get("artifact_sha256")?.as_str()
     }
 
     fn problem(&self, places: Places) -> Option<&'static str> {
@@ -121,7 +125,7 @@ impl Entry {
             Some(Some("managed-file")) => text("artifact_sha256").flatten().is_some(),
             Some(_) => false,
         };
-        if self.client().is_none() && !ownership::is_typescript_runner(&self.runner) {
+        if self.client().is_none() {
             Some("names an unknown runner")
         } else if self.added_paths.iter().any(|path| path.split(['.', '[', ']']).any(is_prototype))
         {
@@ -139,8 +143,12 @@ impl Entry {
 
     /// Only the end of the path has to fit, since a checkout may be moved or copied.
     fn names_settings_of(&self, client: &Client, places: Places) -> bool {
-        let anywhere = Path::new("");
-        self.settings_path == places.settings(client, self.scope)
-            || self.settings_path.ends_with(client.settings_path(self.scope, anywhere, anywhere))
+        client.files_in(self.scope).any(|file| {
+            self.settings_path == places.locate(client, file)
+                || self.settings_path.ends_with(file.path)
+                // A variable may have moved the folder when the row was written.
+                || self.scope == Scope::User
+                    && self.settings_path.file_name() == Path::new(file.path).file_name()
+        })
     }
 }

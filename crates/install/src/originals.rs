@@ -139,6 +139,28 @@ impl Originals {
         }
     }
 
+    /// Takes over a record whose paths are all absolute.
+    pub fn absorb(&mut self, shared: Self) {
+        for (path, original) in shared.files {
+            self.files.insert(self.key(&path), original);
+        }
+        for folder in shared.folders {
+            self.folders.insert(self.key(&folder));
+        }
+    }
+
+    /// Moves what is known of `path` and of its folders to such a record.
+    pub fn hand_over(&mut self, path: &Path, shared: &mut Self) {
+        let path = resolve(path);
+        shared.version = VERSION;
+        shared.files.extend(self.files.remove(&self.key(&path)).map(|it| (path.clone(), it)));
+        for folder in path.ancestors() {
+            if self.folders.remove(&self.key(folder)) {
+                shared.folders.insert(folder.to_owned());
+            }
+        }
+    }
+
     /// With `is_installed` the record is kept even when empty, for [`Self::exist`].
     pub fn save(
         &self,

@@ -19,9 +19,6 @@ const LEGACY_SCRIPT: &str = ".interlinked/hooks/interlinked-activity.mjs";
 const LEGACY_VARIABLE: &str = "HOOK_SCRIPT_REL";
 /// Programs that only start the command after them.
 const LAUNCHERS: &[&str] = &["command", "env", "exec", "nohup"];
-/// The TypeScript tool's runner ids.
-const RUNNERS: &str = "antigravity claude-code codex copilot-cli crush cursor factory-droid \
-    gemini-cli opencode pi windsurf";
 
 pub fn owner(command: &str) -> Option<Owner> {
     let commands = simple_commands(command).ok()?;
@@ -40,14 +37,9 @@ pub fn owner(command: &str) -> Option<Owner> {
             HOOK_PROGRAM | SCRIPT => Owner::TypeScript,
             _ => return None,
         };
-        let runner = only_value(arguments, "--runner")?;
-        let is_known = Client::named(runner).is_some() || is_typescript_runner(runner);
-        only_value(arguments, "--event").filter(|_| is_known).map(|_| owner)
+        Client::named(only_value(arguments, "--runner")?)?;
+        only_value(arguments, "--event").map(|_| owner)
     })
-}
-
-pub fn is_typescript_runner(runner: &str) -> bool {
-    RUNNERS.split(' ').any(|id| id == runner)
 }
 
 /// The program or Node script that a command runs, its arguments, and whether Node runs it.

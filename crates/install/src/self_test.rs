@@ -2,13 +2,11 @@
 
 use std::process::Command;
 
-use interlinked_clients::wrapper;
-use interlinked_model::EventKind;
-use serde_json::{Value, json};
+use interlinked_clients::{sample, wrapper};
 
 use crate::health::{Check, SELF_TEST};
 use crate::places::Places;
-use crate::{Installed, binary};
+use crate::{Installed, binary, survey};
 
 const HARMLESS: &str = "echo hello";
 /// Denied in every mode and every state of the repository.
@@ -32,31 +30,24 @@ pub fn check(places: Places, installed: &Installed) -> Check {
 }
 
 /// The reason given, if the sample is stopped.
-fn refusal(places: Places, installed: &Installed, sample: &str) -> Result<Option<String>, String> {
+fn refusal(places: Places, installed: &Installed, line: &str) -> Result<Option<String>, String> {
     let (client, project) = (installed.client, places.project);
+    let (hook, payload) = sample::shell_call(client, "interlinked-self-test", &project.root, line);
     let groups = places.groups(client, installed.scope, &installed.binary);
-    let gate = groups.iter().find(|(event, _)| client.kind_of(event) == EventKind::BeforeTool);
-    let (event, group) = gate.ok_or("the client has no hook before tool calls")?;
-    let payload = json!({
-        "session_id": "interlinked-self-test",
-        "cwd": project.root.to_string_lossy(),
-        "hook_event_name": event,
-        "tool_name": "Bash",
-        "tool_input": { "command": sample },
-    });
+    let entry = groups.entries.iter().find(|(event, _)| *event == hook.event);
+    let (_, entry) = entry.ok_or("the client has no hook before tool calls")?;
     let mut command = Command::new("/bin/sh");
-    command.arg("-c").arg(group["hooks"][0]["command"].as_str().unwrap_or_default());
+    command.arg("-c").arg(survey::command(&survey::handlers(entry)[0]).unwrap_or_default());
     command.current_dir(&project.root).env_clear().envs(project.env.iter());
     command.envs(client.project_variable.map(|name| (name, &project.root)));
     command.env(wrapper::SELF_TEST, "1");
     let output = binary::run(&mut command, payload.to_string().as_bytes())
         .map_err(|cause| format!("the installed command did not run: {cause}"))?;
-    if !output.status.success() {
-        let said = String::from_utf8_lossy(&output.stderr);
-        return Err(format!("the installed command failed ({}): {}", output.status, said.trim()));
+    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+    match sample::refusal(client, output.status.code(), &stdout, &stderr) {
+        None if !output.status.success() => {
+            Err(format!("the installed command failed ({}): {}", output.status, stderr.trim()))
+        }
+        reason => Ok(reason),
     }
-    let answer: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
-    let answer = &answer["hookSpecificOutput"];
-    let stops = matches!(answer["permissionDecision"].as_str(), Some("deny" | "ask"));
-    Ok(stops.then(|| answer["permissionDecisionReason"].as_str().unwrap_or_default().into()))
 }

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use interlinked_project::json::{self, Document, member};
+use interlinked_project::json::{Document, member};
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp};
 use serde_json::{Value, json};
 
-use crate::Error;
 use crate::places::Groups;
-use crate::survey::{self, Found};
+use crate::survey::{self, Found, Syntax};
+use crate::{Error, toml};
 
 /// Whether a client's approval of the group at this event and index would be lost if it moved.
 pub type IsPinned<'a> = &'a dyn Fn(&str, usize) -> bool;
@@ -21,43 +21,59 @@ pub fn reconcile(
     wanted: &Groups,
     is_pinned: IsPinned,
 ) -> Result<Vec<u8>, Error> {
-    let found = json::parse(path, bytes)?.as_ref().map(survey::owned).unwrap_or_default();
-    if survey::faults(&found, wanted).is_empty() {
+    let settings = survey::parse(path, bytes)?;
+    let found = survey::owned(&settings);
+    let lacks_version = wanted.is_versioned && settings["version"].is_null();
+    if survey::faults(&found, wanted).is_empty() && !lacks_version {
         return Ok(bytes.to_vec());
+    }
+    if Syntax::of(path) == Syntax::Toml {
+        return toml::reconcile(path, bytes, wanted);
     }
     let document = Document::parse(path, bytes)?;
     let misshapen = |place: String, expected| Error::Shape { path: path.into(), place, expected };
     let top = document.root.object_value_or_create();
     let top = top.ok_or_else(|| misshapen("its content".into(), "an object"))?;
-    let hooks = member_or(&top, "hooks", json!({}));
-    let events = hooks.object_value().ok_or_else(|| misshapen("`hooks`".into(), "an object"))?;
+    if lacks_version {
+        member_or(&top, "version", json!(1));
+    }
 
-    let mut names: Vec<_> = wanted.iter().map(|(event, _)| *event).collect();
-    for found in &found {
-        if !names.contains(&found.event.as_str()) {
-            names.push(&found.event);
+    let mut lists: Vec<_> =
+        wanted.entries.iter().map(|(event, _)| (wanted.under, *event)).collect();
+    for list in found.iter().map(|found| (found.under.as_deref(), found.event.as_str())) {
+        if !lists.contains(&list) {
+            lists.push(list);
         }
     }
-    for event in names {
-        let member = member_or(&events, event, json!([]));
-        let groups = member.array_value();
-        let groups = groups.ok_or_else(|| misshapen(format!("`hooks.{event}`"), "a list"))?;
-        let ours: Vec<_> = found.iter().filter(|found| found.event == event).collect();
-        let group = wanted.iter().find(|(name, _)| *name == event).map(|(_, group)| group);
-        reconcile_event(&groups, &ours, group, |index| is_pinned(event, index));
+    for (under, event) in lists {
+        let holder = under.map(|name| member_or(&top, name, json!({})));
+        let events = holder.as_ref().map_or(Some(top.clone()), CstObjectProp::object_value);
+        let name = under.unwrap_or_default();
+        let events = events.ok_or_else(|| misshapen(format!("`{name}`"), "an object"))?;
+        let list = member_or(&events, event, json!([]));
+        let place = || under.map_or(format!("`{event}`"), |name| format!("`{name}.{event}`"));
+        let groups = list.array_value().ok_or_else(|| misshapen(place(), "a list"))?;
+
+        let ours: Vec<_> = found.iter().filter(|found| found.is_at(under, event)).collect();
+        let entry = wanted.entries.iter().find(|(name, _)| (wanted.under, *name) == (under, event));
+        reconcile_event(&groups, &ours, entry.map(|(_, it)| it), |index| is_pinned(event, index));
         if groups.elements().is_empty() && !has_comment(&groups.into()) {
-            member.remove();
+            list.remove();
         }
-    }
-    if events.properties().is_empty() && !has_comment(&events.into()) {
-        hooks.remove();
+        // A client that wants `version` wants `hooks` beside it.
+        let is_spent = events.properties().is_empty() && member(&top, "version").is_none();
+        if let Some(holder) = holder.filter(|_| is_spent && !has_comment(&events.into())) {
+            holder.remove();
+        }
     }
     Ok(document.to_string().into_bytes())
 }
 
-/// Whether nothing but punctuation is left, as in `{}`.
+/// Whether nothing is left but the frame that we gave a new file.
 pub fn is_bare(bytes: &[u8]) -> bool {
-    bytes.iter().all(|byte| byte.is_ascii_whitespace() || b"{}".contains(byte))
+    let is_text = |byte: &u8| !byte.is_ascii_whitespace() && !b"{}".contains(byte);
+    let text: Vec<_> = bytes.iter().copied().filter(is_text).collect();
+    text.is_empty() || text == br#""version":1,"hooks":"#
 }
 
 fn reconcile_event(
@@ -67,7 +83,11 @@ fn reconcile_event(
     is_pinned: impl Fn(usize) -> bool,
 ) {
     let current = wanted.and_then(|group| ours.iter().position(|found| found.is_current(group)));
-    let usable = || ours.iter().position(|found| !found.is_shared || found.matches_all());
+    let is_usable = |found: &&Found| {
+        let is_alike = wanted.is_some_and(|wanted| survey::is_bare(wanted) == found.is_bare);
+        is_alike && (!found.is_shared || found.matches_all())
+    };
+    let usable = || ours.iter().position(is_usable);
     let kept = wanted.and(current.or_else(usable));
     let nodes = groups.elements();
     let is_foreign = |index: usize| ours.iter().all(|f| f.group != index || f.is_shared);
@@ -75,6 +95,14 @@ fn reconcile_event(
     // From the end, so that positions stay valid.
     for (at, found) in ours.iter().enumerate().rev() {
         let Some(group) = nodes[found.group].as_object() else { continue };
+        if found.is_bare {
+            match wanted.filter(|_| kept == Some(at)) {
+                Some(_) if current.is_some() => {}
+                Some(wanted) => drop(group.replace_with(input(wanted))),
+                None => group.remove(),
+            }
+            continue;
+        }
         let Some(handlers) = member(&group, "hooks").and_then(|m| m.array_value()) else {
             continue;
         };
@@ -84,7 +112,10 @@ fn reconcile_event(
             Some(wanted) => {
                 handler.as_object().and_then(|old| old.replace_with(input(&wanted["hooks"][0])));
                 if let Some(matcher) = member(&group, "matcher").filter(|_| !found.is_shared) {
-                    matcher.remove();
+                    match wanted.get("matcher") {
+                        Some(all) => matcher.set_value(input(all)),
+                        None => matcher.remove(),
+                    }
                 }
             }
             None => {
@@ -168,7 +199,9 @@ mod tests {
     fn check(before: &str, installs: bool, pinned: bool, after: &str) {
         let wanted = installs.then(|| ("Stop", json!({ "hooks": [{ "command": NEW }] })));
         let (path, bytes) = (Path::new("hooks.json"), document(before).to_string());
-        let edited = reconcile(path, bytes.as_bytes(), &Vec::from_iter(wanted), &|_, _| pinned);
+        let entries = Vec::from_iter(wanted);
+        let wanted = Groups { under: Some("hooks"), is_versioned: false, entries };
+        let edited = reconcile(path, bytes.as_bytes(), &wanted, &|_, _| pinned);
         let edited: Value = serde_json::from_slice(&edited.unwrap()).unwrap();
         assert_eq!(edited, document(after), "from {before}");
     }

@@ -2,25 +2,48 @@
 
 use std::path::Path;
 
+use interlinked_clients::bridge::{self, Reading};
 use interlinked_model::text::shell_quote;
 use interlinked_project::json;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 use crate::ownership::{Owner, owner};
 use crate::places::Groups;
+use crate::{Error, stage, toml};
 
-/// An owned handler, at `hooks.<event>[group].hooks[position]`.
+/// An owned handler, at `<under>.<event>[group].hooks[position]`, or at `<under>.<event>[group]`.
 #[derive(Debug)]
 pub struct Found {
+    pub under: Option<String>,
     pub event: String,
     pub group: usize,
     pub position: usize,
+    /// Whether it stands in the event's list itself.
+    pub is_bare: bool,
     pub owner: Owner,
     pub handler: Value,
     pub matcher: Option<Value>,
     /// Whether the group also holds someone else's handler.
     pub is_shared: bool,
+}
+
+/// The kinds of settings file, told apart by their names.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    Json,
+    Toml,
+    Bridge,
+}
+
+impl Syntax {
+    pub fn of(path: &Path) -> Self {
+        match path.extension().and_then(|ending| ending.to_str()) {
+            Some("toml") => Self::Toml,
+            Some("js" | "ts") => Self::Bridge,
+            _ => Self::Json,
+        }
+    }
 }
 
 impl Found {
@@ -29,8 +52,14 @@ impl Found {
         self.matcher.as_ref().is_none_or(|matcher| matcher == "" || matcher == "*")
     }
 
-    pub fn is_current(&self, group: &Value) -> bool {
-        self.matches_all() && self.handler == group["hooks"][0]
+    pub fn is_current(&self, element: &Value) -> bool {
+        self.matches_all()
+            && self.is_bare == is_bare(element)
+            && self.handler == handlers(element)[0]
+    }
+
+    pub fn is_at(&self, under: Option<&str>, event: &str) -> bool {
+        self.under.as_deref() == under && self.event == event
     }
 }
 
@@ -41,7 +70,7 @@ pub enum Fault {
     Missing(String),
     Drifted(String),
     Duplicated(String),
-    /// An entry for an event that we do not subscribe to.
+    /// An entry for an event that we do not subscribe to, or where the client does not look.
     Obsolete(String),
     /// The whole file, and why.
     Unreadable(String),
@@ -70,56 +99,113 @@ impl Fault {
     }
 }
 
-/// In document order.
+/// In document order, from the top level and from each object in it.
 pub fn owned(settings: &Value) -> Vec<Found> {
     let mut found = Vec::new();
-    for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
-        for (index, group) in elements(groups).iter().enumerate() {
-            let handlers = elements(&group["hooks"]);
-            let owners: Vec<_> = handlers.iter().map(handler_owner).collect();
-            found.extend(owners.iter().enumerate().filter_map(|(position, owner)| {
-                Some(Found {
-                    owner: (*owner)?,
-                    event: event.clone(),
-                    group: index,
-                    position,
-                    handler: handlers[position].clone(),
-                    matcher: group.get("matcher").cloned(),
-                    is_shared: owners.contains(&None),
-                })
-            }));
+    for (name, member) in settings.as_object().into_iter().flatten() {
+        find_in(None, name, member, &mut found);
+        for (event, list) in member.as_object().into_iter().flatten() {
+            find_in(Some(name), event, list, &mut found);
         }
     }
     found
 }
 
-pub fn owned_in(path: &Path) -> Result<Vec<Found>, json::Error> {
-    Ok(json::read(path)?.as_ref().map(owned).unwrap_or_default())
+fn find_in(under: Option<&String>, event: &str, list: &Value, found: &mut Vec<Found>) {
+    for (index, element) in elements(list).iter().enumerate() {
+        let owners: Vec<_> = handlers(element).iter().map(handler_owner).collect();
+        found.extend(owners.iter().enumerate().filter_map(|(position, owner)| {
+            Some(Found {
+                owner: (*owner)?,
+                under: under.cloned(),
+                event: event.into(),
+                group: index,
+                position,
+                is_bare: is_bare(element),
+                handler: handlers(element)[position].clone(),
+                matcher: element.get("matcher").cloned(),
+                is_shared: owners.contains(&None),
+            })
+        }));
+    }
+}
+
+pub fn owned_in(path: &Path) -> Result<Vec<Found>, Error> {
+    Ok(owned(&read(path)?))
+}
+
+fn read(path: &Path) -> Result<Value, Error> {
+    parse(path, &stage::read(path)?.unwrap_or_default())
+}
+
+/// Any kind of settings file, as JSON.
+pub fn parse(path: &Path, bytes: &[u8]) -> Result<Value, Error> {
+    match Syntax::of(path) {
+        Syntax::Json => Ok(json::parse(path, bytes)?.unwrap_or_default()),
+        Syntax::Toml => toml::read(path, bytes),
+        Syntax::Bridge => match bridge::read(bytes) {
+            Reading::Intact(handlers) => {
+                let lists = handlers.into_iter().map(|(event, handler)| (event, json!([handler])));
+                Ok(json!({ "hooks": lists.collect::<Map<_, _>>() }))
+            }
+            Reading::Edited => Err(Error::EditedBridge(path.to_owned())),
+            Reading::Foreign => Ok(Value::Null),
+        },
+    }
+}
+
+pub fn has_hooks(path: &Path) -> bool {
+    let settings = read(path).unwrap_or_default();
+    settings["hooks"].as_object().into_iter().flatten().any(|(_, list)| !elements(list).is_empty())
+}
+
+/// The events whose lists are not made of our entries alone.
+pub fn foreign_events(path: &Path, under: Option<&str>) -> Vec<String> {
+    let settings = read(path).unwrap_or_default();
+    let events = under.map_or(&settings, |name| &settings[name]).as_object().into_iter().flatten();
+    let is_ours = |list: &[Value]| {
+        !list.is_empty() && list.iter().flat_map(handlers).all(|h| handler_owner(h).is_some())
+    };
+    events.filter(|(_, list)| !is_ours(elements(list))).map(|(event, _)| event.clone()).collect()
 }
 
 /// The structural check: each of `wanted` is there exactly once, and nothing else of ours is.
 pub fn faults(found: &[Found], wanted: &Groups) -> Vec<Fault> {
-    let of_wanted = wanted.iter().filter_map(|(event, group)| {
-        let here: Vec<_> = found.iter().filter(|found| found.event == *event).collect();
+    let of_wanted = wanted.entries.iter().filter_map(|(event, element)| {
+        let here: Vec<_> = found.iter().filter(|found| found.is_at(wanted.under, event)).collect();
         let fault = match here[..] {
-            [only] if only.is_current(group) => return None,
+            [only] if only.is_current(element) => return None,
             [_] => Fault::Drifted,
             [] => Fault::Missing,
             _ => Fault::Duplicated,
         };
         Some(fault((*event).into()))
     });
-    let obsolete = found.iter().filter(|f| wanted.iter().all(|(event, _)| f.event != *event));
+    let is_wanted = |f: &Found| wanted.entries.iter().any(|(e, _)| f.is_at(wanted.under, e));
+    let obsolete = found.iter().filter(|found| !is_wanted(found));
     of_wanted.chain(obsolete.map(|found| Fault::Obsolete(found.event.clone()))).collect()
+}
+
+/// Whether an element of an event's list is a handler, and not a group of them.
+pub fn is_bare(element: &Value) -> bool {
+    element.get("hooks").is_none()
+}
+
+pub fn handlers(element: &Value) -> &[Value] {
+    element.get("hooks").map_or(std::slice::from_ref(element), elements)
 }
 
 pub fn elements(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
+pub fn command(handler: &Value) -> Option<&str> {
+    handler["bash"].as_str().or(handler["command"].as_str())
+}
+
 /// With `args`, Claude Code takes `command` as a program and not as a line of shell.
 fn handler_owner(handler: &Value) -> Option<Owner> {
-    let command = handler["command"].as_str()?;
+    let command = command(handler)?;
     let Some(arguments) = handler["args"].as_array() else { return owner(command) };
     let words = [command].into_iter().chain(arguments.iter().filter_map(Value::as_str));
     owner(&words.map(shell_quote).collect::<Vec<_>>().join(" ")).or_else(|| owner(command))

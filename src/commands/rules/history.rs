@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io;
 use std::path::Path;
 
-use interlinked_clients::{CLAUDE, Client, tool_call};
+use interlinked_clients::{CLAUDE, Client};
 use interlinked_evidence::{NewestFirst, Row};
 use interlinked_model::{Event, EventKind, Subagent, Verdict};
 use interlinked_reader::Filter;
@@ -94,8 +94,9 @@ impl Past {
 fn event(row: &Row, root: &Path) -> Option<Event> {
     let text = |field| row.text(field).map(String::from);
     let client = row.text("client").or(row.text("agent")).and_then(Client::named);
+    let client = client.unwrap_or(&CLAUDE);
     Some(Event {
-        client: client.map_or(CLAUDE.id, |client| client.id),
+        client: client.id,
         native: text("hook").unwrap_or_default(),
         kind: EventKind::BeforeTool,
         session: text("session").unwrap_or_default(),
@@ -103,7 +104,7 @@ fn event(row: &Row, root: &Path) -> Option<Event> {
         cwd: root.join(row.text("cwd").unwrap_or_default()),
         model: text("model"),
         transcript: text("transcript_path").map(Into::into),
-        call: Some(tool_call(text("tool")?, row.get("tool_input")?.clone()).ok()?),
+        call: Some(client.tool_call(text("tool")?, row.get("tool_input")?.clone()).ok()?),
         outcome: None,
         text: None,
     })

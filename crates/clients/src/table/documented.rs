@@ -38,6 +38,7 @@ pub static CURSOR: Client = Client {
     refusal: Refusal::Permission,
     echoes_refusals: true,
     context: Context::Key("additional_context"),
+    may_skip_prompts: true,
     hooks: &[
         hook("preToolUse", BeforeTool).passing_with(PERMITTED),
         hook("postToolUse", AfterTool).with_context(),
@@ -78,6 +79,7 @@ pub static CRUSH: Client = Client {
     read_tools: "view|ls|glob|grep",
     refusal: Refusal::Decision("deny"),
     context: Context::Key("context"),
+    may_skip_prompts: true,
     hooks: &[hook("PreToolUse", BeforeTool).with_context()],
     ..PLAIN
 };
@@ -172,6 +174,7 @@ pub static ANTIGRAVITY: Client = Client {
     read_tools: "view_file|list_dir|find_by_name|grep_search",
     refusal: Refusal::Decision("deny"),
     context: Context::Steps,
+    may_skip_prompts: true,
     hooks: &[
         hook("PreToolUse", BeforeTool),
         hook("PostToolUse", AfterTool).passing_with("{}"),

@@ -185,6 +185,7 @@ pub static DROID: Client = Client {
     shell_tool: "Execute",
     read_tools: "Read|LS|Glob|Grep",
     refusal: Refusal::Status,
+    may_skip_prompts: true,
     hooks: &[
         hook("PreToolUse", BeforeTool),
         hook("PostToolUse", AfterTool).with_context(),

@@ -56,6 +56,7 @@ const PLAIN: Client = Client {
     echoes_refusals: false,
     context: Context::Envelope,
     context_limit: 10_000,
+    may_skip_prompts: false,
     hooks: &[],
     spare_hooks: &[],
 };

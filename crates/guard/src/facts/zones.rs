@@ -25,10 +25,16 @@ pub enum Zone {
 const SETTINGS: &str = ".claude/settings.json .claude/settings.local.json .codex/hooks.json \
     .codex/config.toml .gemini/settings.json .cursor/hooks.json .github/hooks/hooks.json \
     .factory/hooks.json .windsurf/hooks.json .agents/hooks.json .opencode/plugins/interlinked.ts \
-    .pi/extensions/interlinked.js";
+    .pi/extensions/interlinked.js .pi/agent/extensions/interlinked.js \
+    opencode/plugins/interlinked.ts hooks/interlinked.json .factory/settings.json \
+    .kimi-code/config.toml crush.json .codeium/windsurf/hooks.json .devin/hooks.json \
+    .devin/hooks.v1.json .config/devin/config.json .gemini/config/hooks.json \
+    .local/state/interlinked/user-hooks.json";
 /// In the home. Claude Code's memory is in `projects/<name>/memory`.
 const CLIENT_NOTES: &str = ".claude/plans .claude/todos .claude/tasks .claude/agent-memory .claude/tmp \
-    .codex/memories .codex/plans .codex/tmp .cursor/plans .gemini/tmp .copilot/session-state";
+    .codex/memories .codex/plans .codex/tmp .cursor/plans .gemini/tmp .copilot/session-state \
+    .factory/specs .gemini/antigravity/brain .grok/sessions .kimi-code/sessions \
+    .local/share/opencode/plans";
 const TEMP: &str =
     "/tmp /var/tmp /private/tmp /private/var/tmp /var/folders /private/var/folders /dev/shm";
 const SYSTEM: &str = "/Applications /Library /System /Users /Volumes /bin /boot /dev /etc /home /lib /lib64 \

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use interlinked_clients::{CODEX, Client, Scope};
 use interlinked_project::files::resolve;
-use interlinked_project::json;
 
 use super::Transaction;
 use crate::codex::features::{self, Flag};
@@ -27,7 +26,7 @@ impl Transaction<'_> {
         let current = self.stage.read(path)?.unwrap_or_default();
         let edited = self.reconcile(client, path, &current, groups)?;
         self.edit(path, self.without_entries(client, path)?, edited)?;
-        Ok(json::parse(path, &current)?.as_ref().map(survey::owned).unwrap_or_default())
+        Ok(survey::owned(&survey::parse(path, &current)?))
     }
 
     pub(super) fn take_entries(&mut self, client: &Client, path: &Path) -> Result<(), Error> {
@@ -35,7 +34,7 @@ impl Transaction<'_> {
     }
 
     fn without_entries(&self, client: &Client, path: &Path) -> Result<Content, Error> {
-        let strip = |bytes: &[u8]| self.reconcile(client, path, bytes, &Groups::new());
+        let strip = |bytes: &[u8]| self.reconcile(client, path, bytes, &Groups::default());
         self.originals.without_us(path, self.stage.read(path)?.as_deref(), strip, settings::is_bare)
     }
 
@@ -110,9 +109,10 @@ impl Transaction<'_> {
     }
 
     /// A config that someone has edited since is theirs now, flag and all.
-    pub(super) fn restore_codex_config(&mut self) -> Result<(), Error> {
-        for path in [Scope::Project, Scope::User].map(|s| codex::config_path(self.places, s)) {
-            if self.originals.knows(&path) {
+    pub(super) fn restore_codex_config(&mut self, is_shared: bool) -> Result<(), Error> {
+        for scope in [Scope::Project, Scope::User] {
+            let path = codex::config_path(self.places, scope);
+            if self.originals.knows(&path) && !(is_shared && scope == Scope::User) {
                 self.restore(&path, self.without_flag(&path)?)?;
                 self.set_personal(&path, false)?;
             }

@@ -1,5 +1,6 @@
 //! One run of the installer, from taking the lock to the last write.
 
+mod bridges;
 mod edits;
 mod skills;
 
@@ -7,17 +8,21 @@ use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use interlinked_clients::{CODEX, Client, Scope};
+use interlinked_clients::{CODEX, Client, Format, Scope, bridge};
+use interlinked_model::text::sha256_hex;
 use interlinked_project::files::resolve;
 use interlinked_project::{GITIGNORE, Project};
 use jiff::Timestamp;
 use serde::Serialize;
+use serde_json::Map;
 
 use crate::manifest::{Entry, Manifest, PostInstall, Version};
 use crate::originals::Originals;
 use crate::ownership::Owner;
 use crate::places::{Places, SCOPES};
+use crate::sharing::Sharing;
 use crate::stage::{self, Stage};
+use crate::survey::Syntax;
 use crate::{Error, Fault, Installed, survey};
 
 /// Nothing is written before [`Transaction::commit`], so dropping one is a dry run.
@@ -27,6 +32,7 @@ pub struct Transaction<'a> {
     loaded: Manifest,
     manifest: Manifest,
     originals: Originals,
+    sharing: Sharing,
     /// What to verify once it is written.
     installs: Vec<(&'static Client, Scope, PathBuf)>,
     wants_skills: bool,
@@ -52,6 +58,18 @@ pub struct Outcome {
     pub took_over: bool,
     /// Whether a personal path goes into a file that git tracks.
     pub is_tracked: bool,
+    /// Bridges that stay because someone has edited them.
+    pub left_edited: Vec<PathBuf>,
+    /// The other projects for whose sake the entries in the home stay.
+    pub left_for: Vec<PathBuf>,
+}
+
+impl Outcome {
+    fn note_removal(&mut self, path: &Path, was_typescript: bool) {
+        self.took_over |= was_typescript;
+        self.changed = true;
+        self.removed_from.push(path.to_owned());
+    }
 }
 
 impl<'a> Transaction<'a> {
@@ -62,12 +80,15 @@ impl<'a> Transaction<'a> {
         }
         let lock = lock(if places.home.is_dir() { places.home } else { &project.root })?;
         let manifest = Manifest::load(places)?;
+        let mut originals = Originals::load(project);
+        let sharing = Sharing::load(places, &mut originals)?;
         Ok(Self {
             places,
             stage: Stage::default(),
             loaded: manifest.clone(),
             manifest,
-            originals: Originals::load(project),
+            originals,
+            sharing,
             installs: Vec::new(),
             wants_skills: false,
             _lock: lock,
@@ -79,13 +100,8 @@ impl<'a> Transaction<'a> {
         self.manifest.entries.iter().filter_map(Entry::client).collect()
     }
 
-    /// The TypeScript tool's runners in the manifest that we do not support, and leave alone.
-    pub fn unsupported(&self) -> Vec<String> {
-        let entries = self.manifest.entries.iter().filter(|entry| entry.client().is_none());
-        entries.map(|entry| entry.runner.clone()).collect()
-    }
-
-    /// Without a `scope`, entries stay where they are, and new ones are local.
+    /// Without a `scope`, entries stay where they are, and new ones are local. A client that
+    /// has only user-level hooks gets those, whatever the scope.
     pub fn install(
         &mut self,
         client: &'static Client,
@@ -93,33 +109,47 @@ impl<'a> Transaction<'a> {
         binary: &Path,
     ) -> Result<Outcome, Error> {
         let recorded = self.manifest.entry(client).map(|entry| entry.scope);
-        let scope = scope.or(recorded).or_else(|| self.scope_in_use(client));
+        let only = client.is_user_only().then_some(Scope::User);
+        let scope = only.or(scope).or(recorded).or_else(|| self.scope_in_use(client));
         let mut outcome = self.outcome(client, scope.unwrap_or(Scope::Local));
         let (scope, path) = (outcome.scope, outcome.settings_path.clone());
 
         let groups = self.places.groups(client, scope, binary);
-        let before = self.put_entries(client, &path, &groups)?;
-        outcome.took_over = before.iter().any(|found| found.owner == Owner::TypeScript);
+        outcome.events = groups.entries.len();
+        let mut rest = Map::new();
+        if let Format::Bridge(source) = self.places.file(client, scope).format {
+            let text = bridge::render(source, &groups.entries);
+            rest.insert("artifact_kind".into(), "managed-file".into());
+            rest.insert("artifact_sha256".into(), sha256_hex(text.as_bytes()).into());
+            outcome.took_over = self.put_bridge(client, &path, text)? == Some(Owner::TypeScript);
+        } else {
+            self.places.check_shadow(client, scope)?;
+            let before = self.put_entries(client, &path, &groups)?;
+            outcome.took_over = before.iter().any(|found| found.owner == Owner::TypeScript);
+        }
         self.set_personal(&path, scope == Scope::Local)?;
         for other in self.places.other_settings(client, scope) {
             self.clear(client, other, &mut outcome)?;
         }
+        if scope == Scope::User {
+            self.sharing.join(self.places, client);
+        }
         if *client == CODEX {
             outcome.repaired = self.turn_on_codex_hooks(scope)?;
         }
-        outcome.events = groups.len();
+        let prefix = groups.under.map(|name| format!("{name}.")).unwrap_or_default();
         outcome.is_tracked = scope == Scope::Local && self.places.is_tracked(&resolve(&path));
         outcome.changed |= self.stage.changes(&path) || outcome.repaired.is_some();
         self.manifest.record(Entry {
             runner: client.id.into(),
             scope,
             settings_path: path,
-            added_paths: groups.iter().map(|(event, _)| format!("hooks.{event}")).collect(),
+            added_paths: groups.entries.iter().map(|(event, _)| prefix.clone() + event).collect(),
             binary_path: binary.to_owned(),
             installed_at: format!("{:.3}", Timestamp::now()),
             schema_version: Version::One,
             post_install: PostInstall::Ok,
-            rest: Default::default(),
+            rest,
         });
         self.installs.push((client, scope, binary.to_owned()));
         Ok(outcome)
@@ -127,14 +157,16 @@ impl<'a> Transaction<'a> {
 
     /// Entries are found by what they run, so the project's are removed even without a manifest.
     pub fn uninstall(&mut self, client: &'static Client) -> Result<Outcome, Error> {
-        let scope = self.manifest.entry(client).map_or(Scope::Local, |entry| entry.scope);
+        let scope = self.manifest.entry(client).map(|entry| entry.scope);
+        let scope = scope.unwrap_or(client.files[0].scopes[0]);
         let mut outcome = self.outcome(client, scope);
         self.clear(client, (scope, outcome.settings_path.clone()), &mut outcome)?;
         for other in self.places.other_settings(client, scope) {
             self.clear(client, other, &mut outcome)?;
         }
         if *client == CODEX {
-            self.restore_codex_config()?;
+            let is_shared = !self.sharing.leave(self.places, client).is_empty();
+            self.restore_codex_config(is_shared)?;
         }
         self.manifest.entries.retain(|entry| entry.runner != client.id);
         Ok(outcome)
@@ -158,6 +190,7 @@ impl<'a> Transaction<'a> {
         self.stage_skills()?;
         self.stage_our_folder()?;
         let is_installed = !self.manifest.entries.is_empty() && !self.manifest.is_foreign;
+        self.sharing.save(self.places, &mut self.originals, &mut self.stage)?;
         self.originals.save(self.places.project, is_installed, &mut self.stage)?;
         self.stage.apply(|| {
             self.installs.iter().try_for_each(|(client, scope, binary)| {
@@ -183,6 +216,8 @@ impl<'a> Transaction<'a> {
             repaired: None,
             took_over: false,
             is_tracked: false,
+            left_edited: Vec::new(),
+            left_for: Vec::new(),
         }
     }
 
@@ -196,7 +231,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// Takes our entries out of one file. The person's own settings serve other projects too, so
-    /// they are only touched when this project put them there.
+    /// they are only touched when this project is the last that relies on them.
     fn clear(
         &mut self,
         client: &Client,
@@ -205,17 +240,30 @@ impl<'a> Transaction<'a> {
     ) -> Result<(), Error> {
         let recorded = self.manifest.entry(client).map(|entry| entry.scope);
         let is_recorded = recorded.is_some_and(|scope| self.places.settings(client, scope) == path);
+        if scope == Scope::User {
+            if recorded != Some(Scope::User) {
+                return Ok(());
+            }
+            // Between two files in the home, the entries only move.
+            if outcome.scope != Scope::User || outcome.events == 0 {
+                outcome.left_for = self.sharing.leave(self.places, client);
+            }
+            if !outcome.left_for.is_empty() {
+                return Ok(());
+            }
+        }
+        if Syntax::of(&path) == Syntax::Bridge {
+            return self.take_bridge(client, &path, outcome);
+        }
         let found = match survey::owned_in(&path) {
-            Ok(found) if is_recorded || scope != Scope::User => found,
-            Err(error) if is_recorded => return Err(error.into()),
-            _ => return Ok(()),
+            Ok(found) => found,
+            Err(error) if is_recorded => return Err(error),
+            Err(_) => return Ok(()),
         };
         self.take_entries(client, &path)?;
         self.set_personal(&path, false)?;
         if !found.is_empty() {
-            outcome.took_over |= found.iter().any(|found| found.owner == Owner::TypeScript);
-            outcome.changed = true;
-            outcome.removed_from.push(path);
+            outcome.note_removal(&path, found.iter().any(|it| it.owner == Owner::TypeScript));
         }
         Ok(())
     }

@@ -1,0 +1,61 @@
+//! What one of a session's hooks leaves for a later one, to make up for an event that its client
+//! lacks.
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use interlinked_clients::Client;
+use interlinked_model::text::sha256_hex;
+use interlinked_model::{Event, EventKind};
+use interlinked_project::{Project, files};
+
+const FOLDER: &str = "memos-v1";
+/// By then the session is over, or has moved on.
+const LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// Whether warnings must wait for a later event, as most clients drop whatever a hook says before
+/// a call that it lets through.
+pub fn are_warnings_held(client: &Client) -> bool {
+    let is_mute = client.hook_for(EventKind::BeforeTool).is_some_and(|hook| !hook.carries_context);
+    is_mute && client.hooks.iter().any(|hook| hook.carries_context)
+}
+
+pub fn hold(project: &Project, event: &Event, warning: &str) -> Option<()> {
+    let path = path(project, event, "warnings")?;
+    fs::create_dir_all(path.parent()?).ok()?;
+    let warning = interlinked_secrets::redact(warning);
+    writeln!(files::open_append(&path).ok()?, "{warning}").ok()
+}
+
+/// What is held for the event's agent. Of two events at once, only one gets it.
+pub fn take(project: &Project, event: &Event) -> Option<String> {
+    let path = path(project, event, "warnings")?;
+    let held = files::read_optional(&path).ok()??;
+    fs::remove_file(path).ok()?;
+    Some(String::from_utf8_lossy(&held).trim_end().into())
+}
+
+/// Whether the session is new, for a client that does not say when one starts.
+pub fn is_first(project: &Project, event: &Event) -> bool {
+    path(project, event, "begun")
+        .is_some_and(|path| !path.exists() && files::write_private(&path, b"").is_ok())
+}
+
+pub fn sweep(project: &Project) {
+    let files = project.private_dir().and_then(|dir| dir.join(FOLDER).read_dir().ok());
+    for file in files.into_iter().flatten().flatten() {
+        let written = file.metadata().and_then(|file| file.modified());
+        if written.is_ok_and(|at| at + LIFETIME < SystemTime::now()) {
+            let _ = fs::remove_file(file.path());
+        }
+    }
+}
+
+/// Outside the work tree, so that a clone cannot put words before the model.
+fn path(project: &Project, event: &Event, kind: &str) -> Option<PathBuf> {
+    let subagent = event.subagent.as_ref().map_or("", |subagent| &subagent.id);
+    let agent = sha256_hex(format!("{}\0{}\0{subagent}", event.client, event.session).as_bytes());
+    Some(project.private_dir()?.join(FOLDER).join(format!("{}.{kind}", &agent[..16])))
+}
