@@ -52,7 +52,7 @@ pub fn answer(arguments: &Arguments, stage: &Stage) {
     if is_set_up {
         // An event that we take only to carry context says nothing worth keeping.
         if client.hook(&event.native).is_none_or(|hook| hook.kind != EventKind::Other) {
-            record(&project, &config, &event, decision);
+            record(&config, &event, decision);
         }
         // A call through another client's hook shows nothing about the caller's own.
         if client == arguments.client {

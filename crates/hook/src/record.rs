@@ -1,12 +1,11 @@
 use interlinked_config::Config;
 use interlinked_evidence::{Identity, Log, Row};
 use interlinked_model::{Decision, Event};
-use interlinked_project::Project;
 use jiff::Timestamp;
 
 /// Appends the event and the decision on it to the log. That cannot fail the hook: `status` and
 /// `doctor` find a log that takes no rows.
-pub fn record(project: &Project, config: &Config, event: &Event, decision: Option<&Decision>) {
+pub fn record(config: &Config, event: &Event, decision: Option<&Decision>) {
     let now = Timestamp::now();
     let who = Identity {
         agent: config.text("agent_name"),
