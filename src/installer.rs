@@ -78,6 +78,7 @@ impl Request {
                 ));
             }
         }
+        let unsupported = transaction.not_taken_over();
         let diff = finish(transaction, self.dry_run)?;
         let checks =
             if self.dry_run { Vec::new() } else { check(project, &self.binary, &clients)? };
@@ -90,7 +91,7 @@ impl Request {
             clients,
             checks,
             lapsed,
-            unsupported: [],
+            unsupported,
             diff,
         })
     }
@@ -125,8 +126,8 @@ pub struct Report<'a> {
     clients: Vec<Outcome>,
     checks: Vec<Check>,
     lapsed: &'static [&'static str],
-    /// Every runner of the TypeScript tool is supported. The field stays for those who read it.
-    unsupported: [(); 0],
+    /// The runners that stay with the TypeScript tool.
+    unsupported: Vec<String>,
     diff: Option<String>,
 }
 
@@ -137,6 +138,9 @@ impl Display for Report<'_> {
         if !self.lapsed.is_empty() {
             writeln!(f, "\nThis replaces the TypeScript tool's hooks. These protections lapse:")?;
             self.lapsed.iter().try_for_each(|protection| writeln!(f, "  - {protection}"))?;
+        }
+        if !self.unsupported.is_empty() {
+            writeln!(f, "\nThe TypeScript tool's hooks stay for: {}", self.unsupported.join(", "))?;
         }
         let is_left = |c: &&Check| c.status != Status::Pass && c.name != health::SELF_TEST;
         for (at, check) in self.checks.iter().filter(is_left).enumerate() {
@@ -173,7 +177,8 @@ impl Report<'_> {
             (true, true) => "to install",
             (true, false) => "installed",
         };
-        writeln!(f, "{title}: {events} hooks {state} in {file} ({scope} scope)")?;
+        let hooks = if *events == 1 { "hook" } else { "hooks" };
+        writeln!(f, "{title}: {events} {hooks} {state} in {file} ({scope} scope)")?;
         let target = files::resolve(&client.settings_path);
         if client.settings_path.starts_with(&self.project.root) && target != client.settings_path {
             writeln!(f, "  a symlink leads from there to {}", self.project.display(&target))?;

@@ -46,8 +46,9 @@ pub(super) fn uninstall<'a>(
     let mut clients: Vec<_> = outcomes.collect::<Result<_, _>>().explained()?;
     clients.retain(|it| it.changed || !it.left_edited.is_empty() || !it.left_for.is_empty());
     deleted.iter().try_for_each(|file| transaction.remove(file)).explained()?;
+    let unsupported = transaction.not_taken_over();
     let diff = finish(transaction, dry_run)?;
-    Ok(Report { project, ok: true, dry_run, clients, deleted, unsupported: [], diff })
+    Ok(Report { project, ok: true, dry_run, clients, deleted, unsupported, diff })
 }
 
 #[derive(Serialize)]
@@ -58,8 +59,8 @@ pub(super) struct Report<'a> {
     dry_run: bool,
     clients: Vec<Outcome>,
     deleted: Vec<PathBuf>,
-    /// As in the report of an install.
-    unsupported: [(); 0],
+    /// The runners that stay with the TypeScript tool.
+    unsupported: Vec<String>,
     diff: Option<String>,
 }
 
@@ -86,6 +87,9 @@ impl Display for Report<'_> {
         for path in &self.deleted {
             let verb = if self.dry_run { "To delete:" } else { "Deleted" };
             writeln!(f, "{verb} {}", self.project.display(path))?;
+        }
+        if !self.unsupported.is_empty() {
+            writeln!(f, "The TypeScript tool's hooks stay for: {}", self.unsupported.join(", "))?;
         }
         if self.dry_run {
             writeln!(f, "Dry run: nothing was written.")?;

@@ -23,7 +23,7 @@ use crate::places::{Places, SCOPES};
 use crate::sharing::Sharing;
 use crate::stage::{self, Stage};
 use crate::survey::Syntax;
-use crate::{Error, Fault, Installed, survey};
+use crate::{Error, Fault, HOOK_PROGRAM, Installed, survey};
 
 /// Nothing is written before [`Transaction::commit`], so dropping one is a dry run.
 pub struct Transaction<'a> {
@@ -98,6 +98,13 @@ impl<'a> Transaction<'a> {
     /// The clients in the manifest.
     pub fn recorded(&self) -> Vec<&'static Client> {
         self.manifest.entries.iter().filter_map(Entry::client).collect()
+    }
+
+    /// The runners whose entries are still the TypeScript tool's.
+    pub fn not_taken_over(&self) -> Vec<String> {
+        let entries =
+            self.manifest.entries.iter().filter(|it| !it.binary_path.ends_with(HOOK_PROGRAM));
+        entries.map(|entry| entry.runner.clone()).collect()
     }
 
     /// Without a `scope`, entries stay where they are, and new ones are local. A client that
