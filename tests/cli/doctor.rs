@@ -1,5 +1,6 @@
 //! `doctor` finds each way in which the guard can be out of force, and its fix mends it.
 
+mod clients;
 mod fix;
 mod refusals;
 

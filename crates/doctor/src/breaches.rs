@@ -100,7 +100,7 @@ fn tally(rows: &[Row]) -> Tally<'_> {
         let Some(client) = row.text("client").and_then(Client::named) else { continue };
         let has_run = match row.kind() {
             "tool_use" => true,
-            "tool_use_error" => *client == interlinked_clients::CLAUDE,
+            "tool_use_error" => !client.echoes_refusals,
             _ => false,
         };
         let is_gate = row.text("hook").is_some_and(|h| client.kind_of(h) == EventKind::BeforeTool);

@@ -5,8 +5,8 @@ use std::path::Path;
 use interlinked_clients::{CLAUDE, Client};
 use interlinked_conformance::{Proof, Store};
 use interlinked_evidence::runtime;
-use interlinked_install::health::{self, BINARY, Check, Status};
-use interlinked_install::{Error, Installed, REFRESH, check_binary};
+use interlinked_install::health::{self, BINARY, Check, ENTRIES, Status};
+use interlinked_install::{Error, Installed, REFRESH, Transaction, check_binary};
 use interlinked_project::Project;
 use jiff::Timestamp;
 
@@ -18,6 +18,12 @@ pub fn check(project: &Project, installed: &Installed, own: &Path) -> Result<Vec
     for check in &mut checks {
         if check.name == BINARY && installed.binary != own {
             compare_with_own(check, installed, own);
+        }
+        if check.name == ENTRIES
+            && check.status == Status::Fail
+            && let Some((cause, step)) = obstacle(project, installed)
+        {
+            *check = Check::fail(ENTRIES, cause, format!("{step}, then run `{REFRESH}`"));
         }
         // `enable` has done its part when only the person's trust is missing. The guard is still off.
         if check.disarms() {
@@ -50,6 +56,21 @@ pub fn unguarded(project: &Project, installed: &[Installed]) -> Result<Option<Ch
 pub fn last_proof(project: &Project, client: &Client) -> Option<Proof> {
     let proofs = Store::of(&project.env).ok()?.proofs(client);
     proofs.into_iter().flatten().max_by_key(|proof| proof.ran_at)
+}
+
+/// What would stop a refresh from mending the entries, found by staging one, and the way past it.
+fn obstacle(project: &Project, installed: &Installed) -> Option<(String, String)> {
+    let mut transaction = Transaction::begin(project).ok()?;
+    let error = transaction.install(installed.client, None, &installed.binary).err()?;
+    let step = match &error {
+        Error::EditedBridge(path) | Error::ForeignBridge(path) => {
+            format!("move {} away", project.display(path))
+        }
+        Error::Shadow { .. } => "keep all your hooks in one of the two".into(),
+        Error::CommittedLink(_) => "remove the link".into(),
+        _ => "repair that file".into(),
+    };
+    Some((error.to_string(), step))
 }
 
 /// After a move or an upgrade, a working hook program lies beside the running one.
@@ -85,7 +106,7 @@ fn seen_firing(project: &Project, installed: &Installed) -> Check {
         None => Check::warn(
             "firing",
             format!("{} has not run a hook since it was installed", client.title),
-            format!("start `{}` here and let it use a tool", client.short_name),
+            format!("start `{}` here and let it use a tool", client.program),
         ),
     }
 }

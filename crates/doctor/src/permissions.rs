@@ -44,7 +44,9 @@ pub fn strip(project: &Project) -> Vec<Result<String, Box<dyn Error>>> {
 /// A clone must not choose which file outside it we edit.
 fn settings(project: &Project) -> Vec<PathBuf> {
     let Some(home) = project.env.home() else { return Vec::new() };
-    let locate = |scope| CLAUDE.settings_path(scope, &project.root, home);
+    let locate = |scope| {
+        CLAUDE.locate(CLAUDE.usual_file(scope), &project.root, home, |name| project.env.get(name))
+    };
     let paths = [Scope::Local, Scope::Project, Scope::User].map(locate).into_iter();
     paths.filter(|path| !project.is_led_outside(path)).collect()
 }

@@ -7,7 +7,6 @@
 
 mod binary;
 mod codex;
-mod dropped;
 mod error;
 mod exclude;
 pub mod health;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use interlinked_project::json::{Document, member};
-use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp};
+use interlinked_project::json::{Document, input, member};
+use jsonc_parser::cst::{CstArray, CstNode, CstObject, CstObjectProp};
 use serde_json::{Value, json};
 
 use crate::places::Groups;
@@ -154,19 +154,6 @@ pub fn has_comment(node: &CstNode) -> bool {
 
 pub fn any_node(node: &CstNode, test: &dyn Fn(&CstNode) -> bool) -> bool {
     test(node) || node.children().iter().any(|child| any_node(child, test))
-}
-
-fn input(value: &Value) -> CstInputValue {
-    match value {
-        Value::Null => CstInputValue::Null,
-        Value::Bool(flag) => CstInputValue::Bool(*flag),
-        Value::Number(number) => CstInputValue::Number(number.to_string()),
-        Value::String(text) => CstInputValue::String(text.clone()),
-        Value::Array(list) => CstInputValue::Array(list.iter().map(input).collect()),
-        Value::Object(members) => {
-            CstInputValue::Object(members.iter().map(|(k, v)| (k.clone(), input(v))).collect())
-        }
-    }
 }
 
 #[cfg(test)]

@@ -91,7 +91,8 @@ fn leaves_the_persons_decisions_and_broken_files_alone() {
 #[test]
 fn a_repair_that_fails_says_why_and_holds_up_no_other() {
     let world = in_force();
-    world.write(CLAUDE_LOCAL, r#"{"hooks": 5}"#);
+    world.write(OLD, r#"{"agent_name": "scout"}"#);
+    world.write(".interlinked/config.local.json", "[]");
     world.sh("rm .codex/hooks.json");
     let report = world.run(&format!("{FIX} --json"), "").json();
     assert_eq!(
@@ -99,7 +100,7 @@ fn a_repair_that_fails_says_why_and_holds_up_no_other() {
         (&json!(false), &json!(["rewrote the hooks of Codex"]))
     );
     let last = report["checks"].as_array().unwrap().last().unwrap();
-    assert!(last["message"].as_str().unwrap().ends_with("`hooks` must be an object"), "{last}");
+    assert!(last["message"].as_str().unwrap().ends_with("it is not an object"), "{last}");
 }
 
 #[test]

@@ -29,6 +29,7 @@ const SETTINGS: &str = ".claude/settings.json .claude/settings.local.json .codex
     opencode/plugins/interlinked.ts hooks/interlinked.json .factory/settings.json \
     .kimi-code/config.toml crush.json .codeium/windsurf/hooks.json .devin/hooks.json \
     .devin/hooks.v1.json .config/devin/config.json .gemini/config/hooks.json \
+    .github/copilot/settings.json .github/copilot/settings.local.json .grok/disabled-hooks \
     .local/state/interlinked/user-hooks.json";
 /// In the home. Claude Code's memory is in `projects/<name>/memory`.
 const CLIENT_NOTES: &str = ".claude/plans .claude/todos .claude/tasks .claude/agent-memory .claude/tmp \

@@ -8,7 +8,7 @@ use interlinked_model::text::shell_quote;
 use super::features::{self, Flag};
 use super::trust::Trust;
 use super::{config_path, main_checkout};
-use crate::health::Check;
+use crate::health::{Check, PROJECT_TRUST, SWITCH};
 use crate::places::Places;
 use crate::survey::{self, Found};
 use crate::{Installed, REFRESH};
@@ -49,17 +49,17 @@ fn flag(places: Places, installed: Scope) -> Check {
             Err(problem) => (format!("cannot be parsed: {problem}"), false),
         };
         let fix = if is_repairable { REFRESH.into() } else { format!("repair {file}") };
-        return Check::fail("switch", format!("{file} {problem}"), fix);
+        return Check::fail(SWITCH, format!("{file} {problem}"), fix);
     }
-    Check::pass("switch", "hooks are on")
+    Check::pass(SWITCH, "hooks are on")
 }
 
 fn project_trust(places: Places, trust: &Trust) -> Check {
     if trust.covers_project(places) {
-        return Check::pass("project-trust", "Codex trusts this project");
+        return Check::pass(PROJECT_TRUST, "Codex trusts this project");
     }
     let message = "Codex ignores .codex/ until you trust this project";
-    Check::warn("project-trust", message, "start `codex` here and trust the folder")
+    Check::warn(PROJECT_TRUST, message, "start `codex` here and trust the folder")
 }
 
 fn hook_trust(trust: &Trust, file: &Path, found: &[Found]) -> Check {
