@@ -221,7 +221,7 @@ fn explanation(row: &Row) -> Option<String> {
 }
 
 /// The same JSON, with JSON's own escapes for the characters that a terminal would obey.
-fn inert_json(json: &str) -> String {
+pub fn inert_json(json: &str) -> String {
     let mut inert = String::with_capacity(json.len());
     for c in json.trim_end().chars() {
         if c < '\x7f' || printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {

@@ -23,6 +23,7 @@ mod real_clients;
 mod rewind;
 mod rewind_random;
 mod rules;
+mod search;
 mod session_undo;
 mod skills;
 mod snapshots;

@@ -18,6 +18,10 @@ pub struct Budget {
 }
 
 impl Budget {
+    pub fn new(mebibytes: u32, records: u64) -> Self {
+        Self { bytes: u64::from(mebibytes) << 20, records }
+    }
+
     /// What to read of each stream, and the limit that was reached.
     pub(crate) fn spend(
         mut self,

@@ -7,6 +7,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::catalog::Source;
 use crate::{Form, Member, Part, Problem, Stream, catalog};
 
 const MOST_ENTRIES: usize = 50_000;
@@ -42,6 +43,11 @@ impl Listing {
         }
         listing.problems.push(Problem::of_file(".", "its logs keep being replaced"));
         listing
+    }
+
+    /// The sources of the catalog that have no file.
+    pub fn absent(&self) -> impl Iterator<Item = Source> {
+        catalog::registered().filter(|source| self.streams.iter().all(|s| *s.source != *source))
     }
 
     /// `archive/` comes last. A live file that is still the same after that was not rotated in

@@ -75,10 +75,6 @@ impl Filters {
     /// Refuses a source that is neither in the catalog nor in the project's data folder.
     pub fn filter(&self, project: &Project) -> anyhow::Result<Filter> {
         check_sources(&self.source, || Listing::of(&Config::load(project).data_dir))?;
-        self.unchecked()
-    }
-
-    pub(super) fn unchecked(&self) -> anyhow::Result<Filter> {
         let time = |flag: &str, text: Option<String>| {
             let time = text.map(|text| parse_since(&text, &ZonedDateTime::now())).transpose();
             time.with_context(|| format!("cannot read {flag}"))

@@ -1,7 +1,14 @@
 //! `interlinked data`: the whole record, through one reader and one set of filter flags.
 
+mod catalog;
 mod filters;
+mod health;
+mod hits;
+mod index;
 mod scan;
+mod search;
+mod show;
+mod status;
 mod view;
 
 use std::process::ExitCode;
@@ -24,18 +31,30 @@ pub struct Args {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    Search(search::Args),
     Scan(scan::Args),
+    Show(show::Args),
+    Catalog(catalog::Args),
+    Health(health::Args),
+    Status(status::Args),
+    Index(index::Args),
 }
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         match *self.command {
+            Command::Search(args) => args.run(project, ui),
             Command::Scan(args) => args.run(project, ui),
+            Command::Show(args) => args.run(project, ui),
+            Command::Catalog(args) => args.run(project, ui),
+            Command::Health(args) => args.run(project, ui),
+            Command::Status(args) => args.run(project, ui),
+            Command::Index(args) => args.run(project, ui),
         }
     }
 }
 
 /// The project's record, read through the index where there is one.
 pub fn reader(project: &Project) -> Reader {
-    Reader::new(&Config::load(project).data_dir, &project.root)
+    interlinked_index::reader(&Config::load(project).data_dir, &project.root)
 }
