@@ -161,6 +161,11 @@ impl Report<'_> {
     /// has promised to leave as it is, so they only warn.
     pub fn conclude(&self, excused: &[&str], ui: &mut Ui) -> anyhow::Result<ExitCode> {
         ui.report(self)?;
+        self.verdict(excused, ui)
+    }
+
+    /// As `conclude`, for a report that has been printed.
+    pub fn verdict(&self, excused: &[&str], ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let failed = self.checks.iter().filter(|check| check.status == Status::Fail);
         let (excused, fatal): (Vec<_>, Vec<_>) = failed.partition(|c| excused.contains(&c.name));
         excused.iter().for_each(|check| ui.warn(format_args!("not guarded: {}", check.message)));

@@ -53,6 +53,7 @@ struct StoodDown {
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         if self.uninstall {
+            let _ = interlinked_daemon::stop(project);
             ui.report(&uninstall(project, CLIENTS, self.personal_files(project), false)?)?;
             return Ok(ExitCode::SUCCESS);
         }

@@ -60,7 +60,7 @@ impl Args {
     }
 }
 
-fn recorded(
+pub fn recorded(
     transaction: &Transaction,
     named: Vec<&'static Client>,
 ) -> anyhow::Result<Vec<&'static Client>> {

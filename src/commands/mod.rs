@@ -2,6 +2,7 @@
 
 mod allow;
 mod checkpoint;
+mod ci_status;
 mod clean;
 mod context;
 mod data;
@@ -15,6 +16,8 @@ mod init;
 mod install_hooks;
 mod logs;
 mod mode;
+mod reload;
+mod reminder;
 mod reset;
 mod resume;
 mod rewind;
@@ -41,6 +44,9 @@ pub enum Command {
     Doctor(doctor::Args),
     InstallHooks(install_hooks::Args),
     UninstallHooks(uninstall_hooks::Args),
+    Reload(reload::Args),
+    Reminder(reminder::Args),
+    CiStatus(ci_status::Args),
     Clean(clean::Args),
     Reset(reset::Args),
     Allow(allow::Args),
@@ -81,6 +87,9 @@ impl Command {
             Self::Doctor(args) => args.run(project, ui),
             Self::InstallHooks(args) => args.run(project, ui),
             Self::UninstallHooks(args) => args.run(project, ui),
+            Self::Reload(args) => args.run(project, ui),
+            Self::Reminder(args) => args.run(project, ui),
+            Self::CiStatus(args) => args.run(project, ui),
             Self::Clean(args) => args.run(project, ui),
             Self::Reset(args) => args.run(project, ui),
             Self::Allow(args) => args.run(project, ui),

@@ -1,10 +1,11 @@
 //! Changes configuration files: all of them or none, and nothing in them but the keys named.
 
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::rc::Rc;
+use std::{fmt, fs, io};
 
 use interlinked_project::{Project, files, json};
-use jsonc_parser::cst::{CstInputValue, CstObject};
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject};
 use serde_json::Value;
 
 use crate::{Claim, File, Key, Standing};
@@ -27,6 +28,20 @@ pub enum Operation {
     /// Appends to a list what it does not have yet.
     Add(Vec<String>),
     Remove(Vec<String>),
+    /// Takes out of a list the entries that `replaces` picks, and appends `entry` if there is one.
+    Put {
+        entry: Option<Value>,
+        replaces: Picker,
+    },
+}
+
+#[derive(Clone)]
+pub struct Picker(pub Rc<dyn Fn(&Value) -> bool>);
+
+impl fmt::Debug for Picker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Picker")
+    }
 }
 
 /// A file whose text a [`Change`] alters.
@@ -172,6 +187,16 @@ impl Change {
                         list.append(item.as_str().into());
                     }
                 }
+            }
+            (Operation::Put { entry, .. }, None) => {
+                entry.iter().for_each(|entry| set(vec![json::input(entry)].into()));
+            }
+            (Operation::Put { entry, replaces }, Some(_)) => {
+                let list = member?.array_value()?;
+                let is_replaced =
+                    |it: &CstNode| it.to_serde_value().is_some_and(|it| replaces.0(&it));
+                list.elements().into_iter().filter(is_replaced).for_each(CstNode::remove);
+                entry.iter().for_each(|entry| drop(list.append(json::input(entry))));
             }
             (Operation::Remove(_), None) => {}
             (Operation::Remove(items), Some(_)) => {

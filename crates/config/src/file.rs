@@ -78,7 +78,7 @@ impl Family {
             Self::Checks => "checks coverage_ratchet defaults metrics mutation_gate overrides",
             Self::Guard => {
                 "auto_coordination commit_cadence content_scanner curl_mcp_detection diff_aware \
-                 error_memory file_reminders per_edit_coverage per_edit_mutation \
+                 error_memory per_edit_coverage per_edit_mutation \
                  policy_classifier project_specific project_wide_checks quality_checks \
                  scratchpad_guard structural_checks verification_stop_checks"
             }

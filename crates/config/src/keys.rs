@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::Family::{self, Checks, Config, Distilled, Guard, Overrides};
 use crate::custom::format::{MODIFICATION, RULE};
 use crate::protected::PROTECTED_FILE;
+use crate::reminder::REMINDER;
 use crate::shape::Shape::{
     self, Amount, Anything, Choice, Exact, Flag, List, Map, Prose, Record, Secret, Text, Time, Url,
 };
@@ -63,6 +64,7 @@ pub static KEYS: &[Key] = &[
         .or("balanced").gated_if(LOOSENS, |value| value == "lenient"),
     key(Guard, "guard.rules", List(&RULE), "Custom rules."),
     key(Guard, "guard.protected_files", List(&PROTECTED_FILE), "Files that agents may not read, write, edit or delete."),
+    key(Guard, "guard.file_reminders", List(&REMINDER), "Notes that an agent is given when it touches certain files."),
     key(Guard, "guard.disabled_rules", TEXTS, "Ids of rules that are switched off.").gated(LIFTS_RULES),
     key(Guard, "guard.extra_exceptions", Map(&List(&Exact)), "For a rule's id, texts that exempt a command which contains one.")
         .gated("exempts commands from rules"),

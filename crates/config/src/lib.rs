@@ -18,6 +18,7 @@ mod load;
 mod personal;
 mod problem;
 mod protected;
+mod reminder;
 mod schema;
 mod shape;
 
@@ -31,3 +32,4 @@ pub use load::Config;
 pub use personal::PersonalData;
 pub use problem::{Position, Problem, Severity, lookalikes};
 pub use protected::{Operation, ProtectedFile};
+pub use reminder::Reminder;

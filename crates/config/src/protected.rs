@@ -30,10 +30,13 @@ pub struct ProtectedFile {
     pub operations: Vec<Operation>,
     pub reason: String,
     pub only_secrets: bool,
-    /// Each names files or folders, from the root or from `/`.
     #[serde(skip)]
-    patterns: Vec<String>,
+    globs: Globs,
 }
+
+/// Each names files or folders, from the root or from `/`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Globs(Vec<String>);
 
 impl ProtectedFile {
     /// From an entry that has the shape [`PROTECTED_FILE`].
@@ -45,16 +48,23 @@ impl ProtectedFile {
             operations: Vec::deserialize(&entry["operations"]).ok()?,
             reason: reason.unwrap_or("the project protects it").into(),
             only_secrets: entry["check"] == "secrets",
-            patterns: glob
-                .split('|')
-                .map(|glob| pattern(glob.trim(), project.env.home()))
-                .collect(),
+            globs: Globs::new(project, glob),
         })
     }
 
-    /// A protected folder protects what lies in it, and a protected path protects the folders
-    /// that its glob spells out from being deleted.
     pub(crate) fn covers(&self, root: &Path, path: &Path, operation: Operation) -> bool {
+        self.operations.contains(&operation) && self.globs.cover(root, path, operation)
+    }
+}
+
+impl Globs {
+    pub fn new(project: &Project, text: &str) -> Self {
+        Self(text.split('|').map(|glob| pattern(glob.trim(), project.env.home())).collect())
+    }
+
+    /// A folder covers what lies in it, and a path covers the deletion of the folders that its
+    /// glob spells out.
+    pub fn cover(&self, root: &Path, path: &Path, operation: Operation) -> bool {
         let inside = path.strip_prefix(root).ok();
         let matches = |pattern: &String| {
             let path = match inside {
@@ -73,7 +83,7 @@ impl ProtectedFile {
                 && Path::new(pattern).starts_with(path);
             holds_it || path.ancestors().filter(|p| !p.as_os_str().is_empty()).any(named)
         };
-        self.operations.contains(&operation) && self.patterns.iter().any(matches)
+        self.0.iter().any(matches)
     }
 }
 

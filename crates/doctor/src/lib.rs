@@ -16,6 +16,7 @@ mod record;
 use std::path::Path;
 
 use interlinked_config::{Config, Problem, Severity};
+use interlinked_daemon::State;
 use interlinked_evidence::{Fault, Log};
 use interlinked_install::health::{self, Check};
 use interlinked_install::{Error, Installed, skills};
@@ -43,6 +44,7 @@ pub fn examine(project: &Project, config: &Config, known: Findings) -> Result<Ve
     checks.extend(legacy::check(project));
     checks.push(record::log(project, &log, known.log_fault, !installed.is_empty()));
     checks.extend(breaches::check(project, &log));
+    checks.extend(daemon(project));
     checks.extend(stale_skills(project, &installed));
     checks.extend(clients::unguarded(project, &installed)?);
     for installed in &installed {
@@ -77,6 +79,22 @@ fn configuration(problems: &[Problem]) -> Vec<Check> {
         [] => vec![Check::pass("config", "no problems")],
         problems => problems.iter().map(of_problem).collect(),
     }
+}
+
+/// A daemon that is not running is the usual case, and no finding.
+fn daemon(project: &Project) -> Option<Check> {
+    Some(match interlinked_daemon::state(project) {
+        State::Running(it) => Check::pass("daemon", format!("process {} answers", it.pid)),
+        State::Zombie { pid } => {
+            let message = format!("process {pid} does not answer");
+            Check::fail("daemon", message, "interlinked harness restart")
+        }
+        State::Foreign => {
+            let message = "another program, such as the TypeScript tool, has its socket";
+            Check::warn("daemon", message, "end that program")
+        }
+        State::Stopped => return None,
+    })
 }
 
 fn stale_skills(project: &Project, installed: &[Installed]) -> Option<Check> {

@@ -142,6 +142,11 @@ impl Row {
         }
     }
 
+    /// How long the hook took to answer the row's event.
+    pub fn set_hook_time(&mut self, took: std::time::Duration) {
+        self.put("hook_us", u32::try_from(took.as_micros()).ok());
+    }
+
     pub fn fields(&self) -> &Map<String, Value> {
         &self.0
     }

@@ -1,4 +1,4 @@
-use std::time::SystemTime;
+use std::time::{Instant, SystemTime};
 
 use interlinked_authorship::{Record, Session};
 use interlinked_clients::{Client, Reply, encode};
@@ -14,9 +14,10 @@ use crate::boundary::Stage;
 use crate::caller::{self, Call};
 use crate::decide::Gate;
 use crate::record::record;
-use crate::{SELF_TEST, memo, snapshot, worktree};
+use crate::{SELF_TEST, daemon, memo, reminders, snapshot, worktree};
 
 pub fn answer(arguments: &Arguments, stage: &Stage) {
+    let start = Instant::now();
     let Call { client, project, event } = match caller::receive(arguments) {
         Ok(call) => call,
         Err(reply) => return stage.set(reply),
@@ -42,18 +43,23 @@ pub fn answer(arguments: &Arguments, stage: &Stage) {
             .hook_for(EventKind::SessionStart)
             .or(client.hook_for(EventKind::Prompt))
             .is_none()
-        && memo::is_first(&project, &event);
+        && memo::is_first(&project, &event, "begun");
     let gate = Gate { client, project: &project, event: &event, session, now };
-    let judged = event.kind.gates().then(|| gate.decide(&config.guard, stage));
+    let mut judged = event.kind.gates().then(|| gate.decide(&config.guard, stage));
+    if let Some((judgement, decision)) = &mut judged {
+        reminders::add(&project, &config, &event, judgement, decision);
+    }
     let decision = judged.as_ref().map(|(_, decision)| decision);
     let held = relay(client, &project, &event, decision);
     set_reply(held.as_ref().or(decision).unwrap_or(&Decision::PASS));
+    let took = start.elapsed();
 
     if is_set_up {
         // An event that we take only to carry context says nothing worth keeping.
         if client.hook(&event.native).is_none_or(|hook| hook.kind != EventKind::Other) {
-            record(&config, &event, decision);
+            record(&config, &event, decision, took);
         }
+        daemon::wake_if_wanted(&project, &config, &event);
         // A call through another client's hook shows nothing about the caller's own.
         if client == arguments.client {
             let _ = runtime::mark(&project.config_dir, client.id, &event.native, now);

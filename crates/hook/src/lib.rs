@@ -4,9 +4,11 @@ mod answer;
 mod arguments;
 mod boundary;
 mod caller;
+mod daemon;
 mod decide;
 mod memo;
 mod record;
+mod reminders;
 mod snapshot;
 mod worktree;
 

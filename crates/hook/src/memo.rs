@@ -37,9 +37,9 @@ pub fn take(project: &Project, event: &Event) -> Option<String> {
     Some(String::from_utf8_lossy(&held).trim_end().into())
 }
 
-/// Whether the session is new, for a client that does not say when one starts.
-pub fn is_first(project: &Project, event: &Event) -> bool {
-    path(project, event, "begun")
+/// Whether `topic` comes up for the first time in the session.
+pub fn is_first(project: &Project, event: &Event, topic: &str) -> bool {
+    path(project, event, topic)
         .is_some_and(|path| !path.exists() && files::write_private(&path, b"").is_ok())
 }
 

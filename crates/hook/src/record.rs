@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use interlinked_config::Config;
 use interlinked_evidence::{Identity, Log, Row};
 use interlinked_model::{Decision, Event};
@@ -5,7 +7,7 @@ use jiff::Timestamp;
 
 /// Appends the event and the decision on it to the log. That cannot fail the hook: `status` and
 /// `doctor` find a log that takes no rows.
-pub fn record(config: &Config, event: &Event, decision: Option<&Decision>) {
+pub fn record(config: &Config, event: &Event, decision: Option<&Decision>, took: Duration) {
     let now = Timestamp::now();
     let who = Identity {
         agent: config.text("agent_name"),
@@ -13,6 +15,7 @@ pub fn record(config: &Config, event: &Event, decision: Option<&Decision>) {
         project_key: config.text("default_project"),
     };
     let personal = config.personal_data();
-    let rows = Row::scrubbed(event, decision, who, now, &|text| personal.scrub(text));
+    let mut rows = Row::scrubbed(event, decision, who, now, &|text| personal.scrub(text));
+    rows[0].set_hook_time(took);
     let _ = Log::new(&config.data_dir).append(rows);
 }

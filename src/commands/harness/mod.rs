@@ -1,6 +1,10 @@
 mod capabilities;
+mod chores;
 mod conformance;
+pub mod daemon;
+mod latency;
 mod mode;
+mod reap;
 mod test;
 
 use std::process::ExitCode;
@@ -23,6 +27,16 @@ enum Command {
     Mode(mode::Args),
     Conformance(conformance::Args),
     Capabilities(capabilities::Args),
+    Latency(latency::Args),
+    /// Start the daemon, which does slow work in the background. Exits 78 if it cannot start
+    Start(daemon::Start),
+    /// Stop the daemon
+    Stop,
+    /// Stop the daemon, and start it again
+    Restart(daemon::Start),
+    /// Show whether the daemon is running. Exits 1 if it does not answer
+    Status,
+    Reap(reap::Args),
 }
 
 impl Args {
@@ -32,6 +46,12 @@ impl Args {
             Command::Mode(args) => args.run(project, ui),
             Command::Conformance(args) => args.run(project, ui),
             Command::Capabilities(args) => args.run(project, ui),
+            Command::Latency(args) => args.run(project, ui),
+            Command::Start(args) => args.run(project, ui),
+            Command::Stop => daemon::stop(project, ui),
+            Command::Restart(args) => args.restart(project, ui),
+            Command::Status => daemon::status(project, ui),
+            Command::Reap(args) => args.run(project, ui),
         }
     }
 }

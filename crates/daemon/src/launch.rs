@@ -1,0 +1,45 @@
+//! Starting a process that outlives its starter.
+
+use std::io;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use interlinked_project::Project;
+
+use crate::claim;
+
+/// What a daemon's command line holds after its program and folder.
+pub(crate) const ARGUMENTS: [&str; 4] = ["harness", "start", "--no-daemon", "--detach"];
+
+/// Starts `command` with none of this process's files. A client waits until a hook's pipes
+/// close, under whatever descriptors it passed them.
+pub fn detach(command: &mut Command) -> io::Result<Child> {
+    close_fds::set_fds_cloexec_threadsafe(3, &[]);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+}
+
+pub(crate) fn launch(project: &Project, program: &Path, more: &[String]) -> io::Result<Child> {
+    detach(Command::new(program).arg("-C").arg(&project.root).args(ARGUMENTS).args(more))
+}
+
+/// Whether a daemon ended without tidying up. When none ever ran, it costs one failed look-up.
+pub fn has_crashed(project: &Project) -> bool {
+    claim::path(project).is_some_and(|path| path.exists() && claim::holder(&path).is_none())
+}
+
+/// Starts the daemon from `program` unless one is there, and does not wait for it. After a
+/// failed start it pauses, so that a lasting fault does not cost a process on every event.
+pub fn wake(project: &Project, program: &Path) {
+    const PAUSE_SECONDS: i64 = 60;
+    if claim::path(project).is_none_or(|path| claim::holder(&path).is_some()) {
+        return;
+    }
+    let has_just_failed = crate::ledger::last(project).is_some_and(|row| {
+        let age = jiff::Timestamp::now().as_second() - row.ts.as_second();
+        matches!(row.reason.as_deref(), Some("startup-failed" | "socket-taken"))
+            && (0..PAUSE_SECONDS).contains(&age)
+    });
+    if !has_just_failed {
+        drop(launch(project, program, &[]));
+    }
+}

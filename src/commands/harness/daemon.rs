@@ -1,0 +1,129 @@
+//! `harness start`, `stop`, `restart` and `status`.
+
+use std::fmt::{self, Display};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::anyhow;
+use interlinked_daemon::{self as daemon, Error, Options, STARTUP_FAILED, State, ledger};
+use interlinked_project::Project;
+use serde::Serialize;
+
+use super::chores::Upkeep;
+use crate::ui::{Hint, Ui};
+
+pub const RESTART: &str = "interlinked harness restart";
+
+#[derive(Debug, clap::Args)]
+pub struct Start {
+    /// Stay in the foreground
+    #[arg(long)]
+    no_daemon: bool,
+    /// Exit after this many seconds in which no agent did anything
+    #[arg(long, value_name = "SECONDS", default_value_t = 1800)]
+    idle_timeout: u64,
+    #[arg(long, hide = true, requires = "no_daemon")]
+    detach: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    running: bool,
+    #[serde(flatten)]
+    state: State,
+    socket: PathBuf,
+    /// The ledger's latest row.
+    last_event: Option<ledger::Row>,
+}
+
+impl Start {
+    pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        let fail = |ui: &mut Ui, result: anyhow::Result<ExitCode>| {
+            result.or_else(|error| {
+                ui.fail(&error);
+                Ok(STARTUP_FAILED.into())
+            })
+        };
+        if !project.is_set_up() {
+            let error = Err(anyhow!("interlinked is not set up in this project"));
+            return fail(ui, error.hint("run `interlinked enable`"));
+        }
+        let program = std::env::current_exe()?;
+        if self.no_daemon {
+            let idle_timeout = Duration::from_secs(self.idle_timeout);
+            let mut upkeep = Upkeep::new(project, program.clone());
+            let options = Options { program, idle_timeout, detaches: self.detach };
+            let served = daemon::serve(project, &options, &mut upkeep);
+            return fail(ui, explained(served.map_err(|error| Error::Startup(error.to_string()))));
+        }
+        match daemon::start(project, &program, &[format!("--idle-timeout={}", self.idle_timeout)]) {
+            Ok(status) => report(project, State::Running(status), ui),
+            Err(error @ Error::Zombie(_)) => explained(Err(error)),
+            Err(error) => fail(ui, explained(Err(error))),
+        }
+    }
+
+    pub fn restart(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        explained(daemon::stop(project))?;
+        self.run(project, ui)
+    }
+}
+
+pub fn stop(project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+    explained(daemon::stop(project))?;
+    status(project, ui)
+}
+
+pub fn status(project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+    report(project, daemon::state(project), ui)
+}
+
+fn report(project: &Project, state: State, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+    let is_sound = matches!(state, State::Running(_) | State::Stopped);
+    let running = matches!(state, State::Running(_));
+    let (socket, last_event) = (daemon::socket_path(project), ledger::last(project));
+    ui.report(&Report { running, state, socket, last_event })?;
+    Ok(if is_sound { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+pub fn explained<T>(result: Result<T, Error>) -> anyhow::Result<T> {
+    let next_step = match &result {
+        Err(Error::Zombie(_)) => RESTART,
+        Err(Error::Foreign) => {
+            "end that program; the TypeScript tool's stops with its `harness stop`"
+        }
+        Err(Error::Stuck(_)) => "it is waiting on a disk; try again when that answers",
+        _ => "mend that and start it again; the guard works without the daemon",
+    };
+    result.hint(next_step)
+}
+
+impl Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.state, &self.last_event) {
+            (State::Running(it), _) => {
+                write!(
+                    f,
+                    "The daemon is running as process {}, since {:.0}.",
+                    it.pid, it.started_at
+                )
+            }
+            (State::Zombie { pid }, _) => {
+                write!(f, "The daemon (process {pid}) does not answer. Run: {RESTART}")
+            }
+            (State::Foreign, _) => {
+                write!(f, "Another program is listening on {}.", self.socket.display())
+            }
+            (State::Stopped, last) => {
+                write!(f, "The daemon is not running, and the guard does not need it.")?;
+                let Some(row) = last else { return Ok(()) };
+                match (&row.reason, &row.detail) {
+                    (None, _) => write!(f, "\nThe last one was killed, or crashed."),
+                    (Some(reason), None) => write!(f, "\nLast exit: {reason}, at {:.0}.", row.ts),
+                    (Some(reason), Some(detail)) => write!(f, "\nLast exit: {reason}: {detail}"),
+                }
+            }
+        }
+    }
+}
