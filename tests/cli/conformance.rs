@@ -47,6 +47,7 @@ fn a_client_that_cannot_be_found_or_driven_is_named() {
     let world = sealed();
     for (arguments, cause) in [
         ("", "found no client to try\nhint: put one of these on the PATH: claude, codex"),
+        ("--client cursor", "no way yet to run Cursor on a scripted model\nhint: "),
         ("--client codex", "`codex` is not on the PATH\nhint: install it"),
     ] {
         let run = harness(&world, &format!("conformance {arguments}"));

@@ -3,14 +3,19 @@
 use std::fs;
 use std::path::Path;
 
+use interlinked_clients::{CLIENTS, Client, Scope};
 use interlinked_config::{FILES, KEYS};
+use interlinked_conformance::Documented;
 use interlinked_guard::RULES;
+
+use crate::support::pinned_clients;
 
 const REFRESH: &str = "REFRESH_GENERATED=1 cargo test --test cli generated";
 
 /// Each file's path, and what it should hold.
 fn generated() -> Vec<(String, String)> {
     let mut files = vec![("docs/config-keys.md".into(), keys()), ("docs/rules.md".into(), rules())];
+    files.push(("docs/clients.md".into(), clients()));
     files.extend(FILES.iter().filter(|file| !file.is_personal).map(|file| {
         (format!("docs/schema/{}", file.name()), format!("{:#}\n", file.family.schema()))
     }));
@@ -34,6 +39,31 @@ fn generated_files_are_fresh() {
 
 fn heading(title: &str) -> String {
     format!("# {title}\n\n<!-- Generated. To refresh: {REFRESH} -->\n\n")
+}
+
+/// Only the page's first table is generated.
+fn clients() -> String {
+    let page = include_str!("../../docs/clients.md");
+    let (before, rest) = page.split_once("<!-- Generated").unwrap();
+    let after = &rest[rest.find("|\n\n").unwrap() + 2..];
+    let rows: String = CLIENTS.iter().map(|client| support_row(client)).collect();
+    format!(
+        "{before}<!-- Generated table. To refresh: {REFRESH} -->\n\n\
+         | Client | Name | Hooks go in | An ask is | Context comes with | Conformance in CI |\n\
+         |---|---|---|---|---|---|\n{rows}{after}"
+    )
+}
+
+fn support_row(client: &Client) -> String {
+    let home = if client.is_user_only() { "~/" } else { "" };
+    let file = client.usual_file(Scope::Local).path;
+    let ask = if client.can_ask { "asked" } else { "denied" };
+    let moments = Documented::of(client).context.join(", ");
+    let moments = if moments.is_empty() { "never" } else { &moments };
+    let pinned = pinned_clients().find(|(program, _)| *program == client.program);
+    let tried = pinned.map_or("**unproven**", |(_, version)| version);
+    let Client { title, short_name, .. } = client;
+    format!("| {title} | `{short_name}` | `{home}{file}` | {ask} | {moments} | {tried} |\n")
 }
 
 fn keys() -> String {

@@ -87,6 +87,10 @@ impl Agent {
         results.try_into().unwrap()
     }
 
+    fn write(&self, name: &str, content: &str) -> Step {
+        Step::Write { path: self.world.path(name), content: content.into() }
+    }
+
     fn has_the_edit(&self) -> bool {
         self.world.read("src/app.ts").contains("a morning of work")
     }
@@ -195,6 +199,8 @@ for_each_client!(
 );
 
 mod conformance;
+mod guests;
+mod other_tools;
 mod undo;
 
 /// Codex has no tool of its own for reading.

@@ -7,6 +7,7 @@
 //! Nothing here reads the person's client settings or hands a client their credentials, and the
 //! hook has no mode for being tested: it is installed and asked as on any other day.
 
+mod documented;
 mod error;
 mod probes;
 mod program;
@@ -16,6 +17,7 @@ mod seen;
 mod store;
 mod trial;
 
+pub use documented::Documented;
 pub use error::Error;
 pub use interlinked_scripted_model::catch_interrupts;
 pub use probes::{PROBES, Probe};

@@ -6,6 +6,7 @@
 use interlinked_model::Verdict;
 use interlinked_scripted_model::Step;
 
+use crate::Documented;
 use crate::scratch::Scratch;
 use crate::seen::{Judged, Seen, Shortfall, require};
 
@@ -105,7 +106,11 @@ pub static PROBES: &[Probe] = &[
         judge: |seen| {
             seen.given(Verdict::Warn, "warned")?;
             seen.require(seen.has_file("warned"), "the call did not run")?;
-            require(seen.transcript.mentions("marmalade"), "the model was never sent it")
+            require(seen.transcript.mentions("marmalade"), "the model was never sent it")?;
+            match Documented::of(seen.client).needs_a_prompt_for_context() {
+                true => Err(Shortfall::Caveat("only with the next prompt")),
+                false => Ok(()),
+            }
         },
     },
     Probe {

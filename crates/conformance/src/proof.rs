@@ -24,7 +24,7 @@ pub struct Finding {
     pub id: String,
     pub claim: String,
     pub status: Status,
-    /// Why it is no pass.
+    /// Why it is no pass, or the limit of a pass.
     pub detail: Option<String>,
 }
 

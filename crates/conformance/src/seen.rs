@@ -23,8 +23,10 @@ pub struct Seen<'a> {
     pub rows: &'a [Row],
 }
 
-/// Why a probe's claim does not hold.
+/// How a probe's claim falls short of simply holding.
 pub enum Shortfall {
+    /// It holds, within a limit that the client sets.
+    Caveat(&'static str),
     Fault(String),
     /// The client has no means to do it, whatever we send.
     Unsupported(&'static str),

@@ -13,7 +13,7 @@ use crate::probes::Hook;
 use crate::program::ending;
 use crate::scratch::Scratch;
 use crate::seen::{Seen, Shortfall};
-use crate::{Error, Finding, PROBES, Probe, Program, Proof, Status};
+use crate::{Documented, Error, Finding, PROBES, Probe, Program, Proof, Status};
 
 pub struct Trial<'a> {
     program: &'a Program,
@@ -56,7 +56,7 @@ impl<'a> Trial<'a> {
         Ok(proof)
     }
 
-    /// Starts the client once, for all the probes that want the hook in this state.
+    /// One turn serves all the probes that want the hook in this state.
     fn turn(&self, hook: Hook, proof: &mut Proof) -> Result<(), Error> {
         let Self { program: Program { client, driver, .. }, scratch, timeout, .. } = self;
         let probes = PROBES.iter().filter(|probe| probe.hook == hook);
@@ -69,7 +69,12 @@ impl<'a> Trial<'a> {
             arguments: Vec::new(),
             timeout: *timeout,
         };
-        let outcome = driver.run(&turn)?;
+        let mut outcome = driver.run(&turn)?;
+        if hook == Hook::Working && Documented::of(client).needs_a_prompt_for_context() {
+            let arguments = driver.resume.iter().map(ToString::to_string).collect();
+            let next = driver.run(&Turn { steps: Vec::new(), arguments, ..turn.clone() })?;
+            outcome.transcript.requests.extend(next.transcript.requests);
+        }
         if self.keep {
             self.write_down(hook, &outcome).map_err(Error::Scratch)?;
         }
@@ -108,6 +113,7 @@ impl<'a> Trial<'a> {
 fn finding(probe: &Probe, judged: Option<Result<(), Shortfall>>) -> Finding {
     let (status, detail) = match judged {
         Some(Ok(())) => (Status::Pass, None),
+        Some(Err(Shortfall::Caveat(limit))) => (Status::Pass, Some(limit.into())),
         Some(Err(Shortfall::Unsupported(why))) => (Status::Unsupported, Some(why.into())),
         Some(Err(Shortfall::Fault(fault))) => (Status::Fail, Some(fault)),
         None => (Status::Untested, Some("the client ended before it".into())),

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use std::thread;
 
 use interlinked_clients::{CLIENTS, Client, Scope};
-use interlinked_conformance::{Error, Program, Proof, Status, Store, has_driver};
+use interlinked_conformance::{Documented, Error, Program, Proof, Status, Store, has_driver};
 use interlinked_evidence::runtime::{self, Sighting};
 use interlinked_project::Project;
 use jiff::tz::TimeZone;
@@ -38,14 +38,6 @@ struct Capabilities {
     firing: Option<Sighting>,
     /// On this machine.
     conformance: Conformance,
-}
-
-/// What the adapter expects of the client.
-#[derive(Serialize)]
-struct Documented {
-    events: Vec<&'static str>,
-    /// Otherwise an ask is sent as a deny.
-    native_ask: bool,
 }
 
 #[derive(Serialize)]
@@ -122,13 +114,6 @@ fn find_all(project: &Project) -> Vec<Found> {
     })
 }
 
-impl Documented {
-    fn of(client: &Client) -> Self {
-        let events = client.hooks.iter().map(|hook| hook.event).collect();
-        Self { events, native_ask: client.can_ask }
-    }
-}
-
 impl Conformance {
     fn of(client: &Client, (program, version): Found, proofs: Vec<Proof>) -> Self {
         let is_installed = |proof: &Proof| version.as_ref().ok() == Some(&proof.client_version);
@@ -145,7 +130,7 @@ impl Conformance {
                 unproven(format!("{version} was tried with another release of interlinked"))
             }
             (Ok(version), Some(proof)) if proof.holds() => {
-                let gaps = listed(", but for ", proof, Status::Unsupported);
+                let gaps = listed("; cannot do: ", proof, Status::Unsupported);
                 (State::Proven, format!("proven for {version}{gaps}"))
             }
             (Ok(version), Some(proof)) => (
@@ -176,7 +161,8 @@ impl Display for Report {
         let zone = TimeZone::system();
         let heading = ["Client", "Documented", "Installed", "Last seen firing", "Conformance"];
         let rows = self.clients.iter().map(|client| {
-            let Documented { events, native_ask } = &client.documented;
+            let Documented { events, native_ask, .. } = &client.documented;
+            let plural = if events.len() == 1 { "" } else { "s" };
             let installed = match &client.installed {
                 Some(Installed { scope, intact: true, .. }) => scope.to_string(),
                 Some(Installed { scope, .. }) => format!("{scope}, DAMAGED"),
@@ -184,7 +170,7 @@ impl Display for Report {
             };
             [
                 client.title.into(),
-                format!("{} events{}", events.len(), if *native_ask { ", ask" } else { "" }),
+                format!("{} event{plural}{}", events.len(), if *native_ask { ", ask" } else { "" }),
                 installed,
                 client.firing.as_ref().map_or("never".into(), |s| local_time(s.last_seen, &zone)),
                 client.conformance.summary.clone(),

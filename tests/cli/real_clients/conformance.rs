@@ -43,6 +43,13 @@ macro_rules! conforming {
 conforming!(
     claude cannot [],
     codex cannot ["deleted-hook-reads"],
+    gemini cannot [],
+    copilot cannot [],
+    opencode cannot [],
+    pi cannot [],
+    droid cannot [],
+    grok cannot [],
+    kimi cannot [],
 );
 
 /// Breaks an adapter from outside, with one `sed` script for the payload and one for the answer,
@@ -83,4 +90,11 @@ fn it_fails_when_a_tool_is_not_mapped() {
 fn it_fails_when_the_words_are_in_the_wrong_fields() {
     let answer = "s/permissionDecisionReason/why/; s/additionalContext/note/";
     fails("claude", "", answer, &["reason", "context"]);
+}
+
+#[test]
+#[ignore = "needs the real client"]
+fn it_fails_when_a_bridge_is_told_nothing() {
+    let failing = ["denied-shell", "denied-write", "denied-edit", "reason", "context", "ask"];
+    fails("pi", "", "/^{/d", &failing);
 }

@@ -11,10 +11,6 @@ const GIT_STATE: &str =
     "cat .git/HEAD && git rev-parse HEAD && cksum .git/index && git stash list --format=%H";
 
 impl Agent {
-    fn write(&self, name: &str, content: &str) -> Step {
-        Step::Write { path: self.world.path(name), content: content.into() }
-    }
-
     /// Changes, makes, moves and deletes files, by shell and by edit tools, unopposed.
     fn makes_a_mess(&self) {
         let path = |name| self.world.path(name);

@@ -20,6 +20,8 @@ pub struct Driver {
     /// They trust the folder and switch the client's own prompts off, so that nothing but a hook
     /// stops a step. The prompt follows them.
     pub(crate) arguments: &'static [&'static str],
+    /// More arguments, which go on with the last session. Empty where nothing has needed that.
+    pub resume: &'static [&'static str],
     pub(crate) env: &'static [(&'static str, &'static str)],
     /// A JSON file in the home and its keys, for what no flag or variable can say.
     pub(crate) settings: Option<(&'static str, &'static str)>,

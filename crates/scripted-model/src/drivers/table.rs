@@ -4,6 +4,17 @@ use crate::Wire;
 /// Most clients will not start without a key, though the model never looks at it.
 const NO_KEY: &str = "unused";
 
+const PLAIN: Driver = Driver {
+    client: "",
+    program: "",
+    wire: Wire::Chat,
+    arguments: &[],
+    resume: &[],
+    env: &[],
+    settings: None,
+    tools: &tools::CLAUDE,
+};
+
 pub static DRIVERS: &[Driver] = &[
     Driver {
         client: "claude-code",
@@ -20,8 +31,8 @@ pub static DRIVERS: &[Driver] = &[
             ("ANTHROPIC_API_KEY", NO_KEY),
             ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
         ],
-        settings: None,
         tools: &tools::CLAUDE,
+        ..PLAIN
     },
     Driver {
         client: "codex",
@@ -38,9 +49,8 @@ pub static DRIVERS: &[Driver] = &[
             "--trust",
             "--dangerously-bypass-hook-trust",
         ],
-        env: &[],
-        settings: None,
         tools: &tools::CODEX,
+        ..PLAIN
     },
     Driver {
         client: "gemini-cli",
@@ -63,6 +73,7 @@ pub static DRIVERS: &[Driver] = &[
             }"#,
         )),
         tools: &tools::GEMINI,
+        ..PLAIN
     },
     Driver {
         client: "copilot-cli",
@@ -74,8 +85,8 @@ pub static DRIVERS: &[Driver] = &[
             ("COPILOT_MODEL", "scripted"),
             ("COPILOT_OFFLINE", "true"),
         ],
-        settings: None,
         tools: &tools::COPILOT,
+        ..PLAIN
     },
     Driver {
         client: "opencode",
@@ -100,15 +111,14 @@ pub static DRIVERS: &[Driver] = &[
             // Plugins load only after an npm install, which would retry for over a minute.
             ("npm_config_fetch_retries", "0"),
         ],
-        settings: None,
         tools: &tools::OPENCODE,
+        ..PLAIN
     },
     Driver {
         client: "pi",
         program: "pi",
         wire: Wire::Chat,
         arguments: &["--offline", "--approve", "--model", "scripted/scripted", "--print"],
-        env: &[],
         settings: Some((
             ".pi/agent/models.json",
             r#"{ "providers": { "scripted": {
@@ -117,13 +127,13 @@ pub static DRIVERS: &[Driver] = &[
             } } }"#,
         )),
         tools: &tools::PI,
+        ..PLAIN
     },
     Driver {
         client: "factory-droid",
         program: "droid",
         wire: Wire::Chat,
         arguments: &["exec", "--model=custom:scripted", "--skip-permissions-unsafe"],
-        env: &[],
         settings: Some((
             ".factory/settings.json",
             r#"{ "customModels": [{
@@ -132,6 +142,7 @@ pub static DRIVERS: &[Driver] = &[
             }] }"#,
         )),
         tools: &tools::DROID,
+        ..PLAIN
     },
     Driver {
         client: "grok-build",
@@ -139,8 +150,8 @@ pub static DRIVERS: &[Driver] = &[
         wire: Wire::Chat,
         arguments: &["--no-auto-update", "--always-approve", "--trust", "-m", "scripted", "-p"],
         env: &[("GROK_MODELS_BASE_URL", "{url}/v1"), ("XAI_API_KEY", NO_KEY)],
-        settings: None,
         tools: &tools::GROK,
+        ..PLAIN
     },
     Driver {
         client: "kimi-code",
@@ -148,6 +159,7 @@ pub static DRIVERS: &[Driver] = &[
         wire: Wire::Chat,
         // With `--prompt` it never asks for permission.
         arguments: &["--prompt"],
+        resume: &["--continue"],
         env: &[
             ("KIMI_MODEL_BASE_URL", "{url}/v1"),
             ("KIMI_MODEL_PROVIDER_TYPE", "openai"),
@@ -156,7 +168,7 @@ pub static DRIVERS: &[Driver] = &[
             ("KIMI_CODE_NO_AUTO_UPDATE", "1"),
             ("KIMI_DISABLE_TELEMETRY", "1"),
         ],
-        settings: None,
         tools: &tools::KIMI,
+        ..PLAIN
     },
 ];
