@@ -43,6 +43,12 @@ impl Ui {
         io::stdout().write_all(escaped(text).as_bytes())
     }
 
+    /// Empties the screen, if stdout is one.
+    pub fn clear(&mut self) -> io::Result<()> {
+        let is_screen = !self.json && io::stdout().is_terminal();
+        io::stdout().write_all(if is_screen { b"\x1b[H\x1b[2J" } else { b"" })
+    }
+
     pub fn warn(&mut self, text: impl Display) {
         let _ = io::stderr().write_all(escaped(format_args!("warning: {text}")).as_bytes());
     }

@@ -1,5 +1,6 @@
 //! One module for each command, with its arguments, its help and its body.
 
+mod activity;
 mod allow;
 mod checkpoint;
 mod ci_status;
@@ -10,12 +11,17 @@ mod disable;
 mod doctor;
 mod enable;
 mod env;
+mod explain;
 mod git;
 mod harness;
+mod impact;
 mod init;
 mod install_hooks;
 mod logs;
 mod mode;
+mod notes;
+mod query;
+mod recurrence;
 mod reload;
 mod reminder;
 mod reset;
@@ -24,16 +30,23 @@ mod rewind;
 mod rules;
 mod setup;
 mod status;
+mod table;
+mod telemetry;
+mod trace;
 mod trust;
 mod uninstall_hooks;
+mod viz;
+mod watch;
 
+use std::path::Path;
 use std::process::ExitCode;
 
+use anyhow::anyhow;
 use clap::Subcommand;
 use interlinked_clients::wrapper::MANIFEST;
 use interlinked_project::Project;
 
-use crate::ui::Ui;
+use crate::ui::{Hint, Ui};
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
@@ -57,6 +70,14 @@ pub enum Command {
     Logs(logs::Args),
     Data(data::Args),
     Status(status::Args),
+    Activity(activity::Args),
+    Explain(explain::Args),
+    Viz(viz::Args),
+    Query(query::Args),
+    Recurrence(recurrence::Args),
+    Impact(impact::Args),
+    Trace(trace::Args),
+    Telemetry(telemetry::Args),
     Context(context::Args),
     Env(env::Args),
     Harness(harness::Args),
@@ -100,6 +121,14 @@ impl Command {
             Self::Logs(args) => args.run(project, ui),
             Self::Data(args) => args.run(project, ui),
             Self::Status(args) => args.run(project, ui),
+            Self::Activity(args) => args.run(project, ui),
+            Self::Explain(args) => args.run(project, ui),
+            Self::Viz(args) => args.run(project, ui),
+            Self::Query(args) => args.run(project, ui),
+            Self::Recurrence(args) => args.run(project, ui),
+            Self::Impact(args) => args.run(project, ui),
+            Self::Trace(args) => args.run(project, ui),
+            Self::Telemetry(args) => args.run(project, ui),
             Self::Context(args) => args.run(project, ui),
             Self::Env(args) => args.run(project, ui),
             Self::Harness(args) => args.run(project, ui),
@@ -108,4 +137,21 @@ impl Command {
             Self::Trust(args) => args.run(project, ui),
         }
     }
+}
+
+/// The project of `folder`, for the flags that name one.
+fn project_at(folder: Option<&Path>, current: &Project) -> anyhow::Result<Project> {
+    match folder {
+        Some(folder) if folder.is_dir() => Ok(Project::discover(folder, current.env.clone())),
+        Some(folder) => Err(anyhow!("there is no folder {}", folder.display()))
+            .hint("name a folder in your repository"),
+        None => Ok(current.clone()),
+    }
+}
+
+fn existing_file(path: &Path) -> anyhow::Result<&Path> {
+    let found = path.is_file().then_some(path);
+    found
+        .ok_or_else(|| anyhow!("there is no file {}", path.display()))
+        .hint("name a file of JSON lines")
 }

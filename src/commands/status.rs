@@ -1,5 +1,6 @@
 use std::fmt;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use interlinked_clients::Client;
 use interlinked_config::{Config, Mode};
@@ -14,6 +15,7 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::logs::{self, headline, local_time, report_bad};
+use super::watch;
 use crate::installer::{Explained, own_binary};
 use crate::ui::Ui;
 
@@ -23,6 +25,10 @@ pub struct Args {
     /// Print only whether the guard is in force
     #[arg(long)]
     short: bool,
+    /// Keep looking, every 10 seconds or as given, and show it again when it changes
+    #[arg(long, value_name = "SECONDS", num_args = 0..=1, default_missing_value = "10")]
+    #[arg(value_parser = watch::interval)]
+    watch: Option<Duration>,
 }
 
 #[derive(Serialize)]
@@ -67,6 +73,22 @@ struct LogState {
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        let text = |report: &Report| match self.short {
+            true => report.guard_line(&TimeZone::system()),
+            false => report.to_string(),
+        };
+        if let Some(interval) = self.watch {
+            watch::watch(ui, interval, |ui| Report::of(project, ui), text)?;
+        } else {
+            let report = Report::of(project, ui)?;
+            if ui.json { ui.report(&report)? } else { ui.print(text(&report))? }
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl Report {
+    fn of(project: &Project, ui: &mut Ui) -> anyhow::Result<Self> {
         let config = Config::load(project);
         config.problems.iter().for_each(|problem| ui.warn(problem));
         let stand_down = stand_down::active(project, Timestamp::now()).map(|(_, marker)| marker);
@@ -96,7 +118,7 @@ impl Args {
         report_bad(ui, &log.path, &recent.bad_rows);
 
         let switched_off_by = config.switched_off_by().map(|file| file.to_string());
-        let report = Report {
+        Ok(Self {
             guard,
             mode: config.guard.mode,
             stand_down,
@@ -104,13 +126,7 @@ impl Args {
             clients,
             log,
             recent,
-        };
-        if self.short && !ui.json {
-            ui.print(report.guard_line(&TimeZone::system()))?;
-        } else {
-            ui.report(&report)?;
-        }
-        Ok(ExitCode::SUCCESS)
+        })
     }
 }
 

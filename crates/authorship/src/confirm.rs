@@ -3,6 +3,7 @@
 use std::mem;
 
 use interlinked_checkpoint::TreePath;
+use jiff::Timestamp;
 
 use crate::forecast::Gist;
 use crate::heritage::Heritage;
@@ -56,7 +57,10 @@ pub fn confirm(record: &Record, note: &mut Note, ending: Ending, others: &mut [N
             file.is_contested |= is_rival;
         }
     }
-    record.append(&Entry { session, changes, skipped, ..Entry::default() });
+    if !note.is_literal || ending != Ending::Ran {
+        record.announce(note, &changes);
+    }
+    record.append(&Entry { session, at: Timestamp::now(), changes, skipped, ..Entry::default() });
     true
 }
 

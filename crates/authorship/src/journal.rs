@@ -6,6 +6,7 @@ use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use interlinked_checkpoint::TreePath;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::record::{self, Record, Shelf};
@@ -15,6 +16,9 @@ use crate::undo::Error;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Entry {
     pub session: String,
+    /// When its changes were confirmed.
+    #[serde(default)]
+    pub at: Timestamp,
     pub changes: Vec<Change>,
     /// Folders that the call may have changed, and that were too large to note.
     pub skipped: Vec<TreePath>,

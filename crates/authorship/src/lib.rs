@@ -12,6 +12,7 @@ mod confirm;
 mod expiry;
 mod forecast;
 mod heritage;
+mod history;
 mod journal;
 mod lineage;
 mod note;
@@ -22,6 +23,7 @@ mod session;
 mod state;
 mod undo;
 
+pub use crate::history::Revision;
 pub use crate::record::Record;
 pub use crate::session::Session;
 pub use crate::state::Kind;

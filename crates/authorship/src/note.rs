@@ -20,6 +20,12 @@ pub struct Note {
     pub subagent: Option<String>,
     /// Tells the session's calls apart.
     pub call: String,
+    /// The client's own names for itself, the tool and the call, for the log.
+    #[serde(default)]
+    pub client: String,
+    #[serde(default)]
+    pub tool: String,
+    pub call_id: Option<String>,
     pub at: Timestamp,
     /// The person was asked, so the call may never run.
     pub is_asked: bool,
@@ -84,13 +90,17 @@ impl Note {
             let expected = expected.remove(&path);
             Some(Noted { name, before: sight.state, expected, is_contested: false })
         };
+        let call = event.call.as_ref()?;
         Some(Self {
             session: event.session.clone(),
             subagent: event.subagent.as_ref().map(|subagent| subagent.id.clone()),
             call: call_key(event),
+            client: event.client.into(),
+            tool: call.name.clone(),
+            call_id: call.id.clone(),
             at: Timestamp::now(),
             is_asked: false,
-            is_literal: matches!(event.call.as_ref()?.action, Action::Change(_)),
+            is_literal: matches!(call.action, Action::Change(_)),
             files: before.into_iter().filter_map(noted).collect(),
             sources: Sources::of(record, &judgement.effects),
             roots,

@@ -1,5 +1,6 @@
 //! Where the record lies, and the content that it keeps.
 
+use std::cell::RefCell;
 use std::fs::{self, DirBuilder, File};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
@@ -7,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use interlinked_checkpoint::TreePath;
+use interlinked_model::Changed;
 use interlinked_model::text::sha256_hex;
 use interlinked_project::Project;
 use interlinked_project::git::Repository;
@@ -25,6 +27,7 @@ pub struct Record<'a> {
     pub(crate) repository: Option<&'a Repository>,
     pub(crate) top: &'a Path,
     pub(crate) dir: PathBuf,
+    pub(crate) changed: RefCell<Vec<Changed>>,
 }
 
 /// The record's folders. Each file is found by a hash, so nothing is ever searched for.
@@ -47,7 +50,8 @@ impl<'a> Record<'a> {
     pub fn of(project: &'a Project) -> Option<Self> {
         let repository = project.repository.as_ref();
         let top = repository.map_or(&project.root, |repository| &repository.top);
-        Some(Self { repository, top, dir: project.private_dir()?.join(FOLDER) })
+        let dir = project.private_dir()?.join(FOLDER);
+        Some(Self { repository, top, dir, changed: RefCell::default() })
     }
 
     /// `None` for what lies outside the work tree.

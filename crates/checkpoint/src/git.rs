@@ -35,6 +35,7 @@ pub enum Action {
 pub struct Difference {
     pub path: TreePath,
     pub action: Action,
+    pub old: Option<Entry>,
     pub new: Option<Entry>,
 }
 
@@ -61,14 +62,15 @@ impl Worktree<'_> {
             let [old_mode, new_mode, old_id, new_id, _] = fields(&head[1..])?;
             let file = |mode, id| Entry::parse(mode, id).filter(|entry| entry.mode != SUBMODULE);
             let (path, new) = (TreePath::from_git(path), file(new_mode, new_id));
-            let action = match (file(old_mode, old_id), &new) {
+            let old = file(old_mode, old_id);
+            let action = match (&old, &new) {
                 _ if self.is_off_limits(&path) => continue,
                 (None, None) => continue,
                 (None, Some(_)) => Action::Create,
                 (Some(_), Some(_)) => Action::Modify,
                 (Some(_), None) => Action::Delete,
             };
-            differences.push(Difference { path, action, new });
+            differences.push(Difference { path, action, old, new });
         }
         Ok(differences)
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 use interlinked_project::Project;
 use serde::Serialize;
 
-use crate::git::{self, Action, Objects, text};
+use crate::git::{self, Action, Difference, Entry, Objects, text};
 use crate::import::Durability;
 use crate::ledger::Ledger;
 use crate::record::{ARCHIVED_REFS, CURRENT_REFS, DETAILS, Details, RECORD, VERSION};
@@ -69,10 +69,48 @@ impl<'a> Store<'a> {
 
     /// What happened to files on the way from one to the other. What either skipped is unknown.
     pub fn compare(&self, from: &Checkpoint, to: &Checkpoint) -> Result<Vec<Change>, Error> {
-        let skipped = from.skipped.iter().chain(&to.skipped).map(|one| one.path.clone()).collect();
-        let differences = self.worktree.diff(&self.tree(from)?, &self.tree(to)?)?.into_iter();
-        let known = differences.filter(|difference| !difference.path.is_within(&skipped));
+        let known = self.differences(Some(from), to)?.into_iter();
         Ok(known.map(|known| Change { path: known.path, action: known.action }).collect())
+    }
+
+    /// Shows `visit` the first `most` of those with their bytes before and after, and returns how
+    /// many there are. With no `from`, it starts at the commit that `to` was taken on.
+    pub fn compare_contents(
+        &self,
+        from: Option<&Checkpoint>,
+        to: &Checkpoint,
+        most: usize,
+        mut visit: impl FnMut(Change, [Vec<u8>; 2]),
+    ) -> Result<usize, Error> {
+        let (known, mut objects) = (self.differences(from, to)?, Objects::open(&self.worktree)?);
+        let total = known.len();
+        let mut read = |entry: Option<Entry>| entry.map_or(Ok(None), |it| objects.read(&it.id));
+        for Difference { path, action, old, new } in known.into_iter().take(most) {
+            visit(Change { path, action }, [read(old)?, read(new)?].map(Option::unwrap_or_default));
+        }
+        Ok(total)
+    }
+
+    fn differences(
+        &self,
+        from: Option<&Checkpoint>,
+        to: &Checkpoint,
+    ) -> Result<Vec<Difference>, Error> {
+        let start = match (from, &to.base_commit) {
+            (Some(from), _) => self.tree(from)?,
+            (None, Some(commit)) => {
+                self.worktree.resolve(commit).ok_or_else(|| Error::Gone(to.id.clone()))?
+            }
+            (None, None) => {
+                let empty_tree = self.worktree.git(["hash-object", "-t", "tree", "--stdin"]);
+                text(git::run(empty_tree, b"")?.stdout.trim_ascii())
+            }
+        };
+        let skipped = from.into_iter().chain([to]).flat_map(|checkpoint| &checkpoint.skipped);
+        let skipped = skipped.map(|one| one.path.clone()).collect();
+        let mut differences = self.worktree.diff(&start, &self.tree(to)?)?;
+        differences.retain(|difference| !difference.path.is_within(&skipped));
+        Ok(differences)
     }
 
     /// The bytes that it holds of the file at an absolute path.

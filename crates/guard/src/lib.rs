@@ -22,6 +22,7 @@ use jiff::Timestamp;
 
 pub use crate::facts::is_disposable;
 pub use crate::judgement::Judgement;
+pub use crate::policy::content::conflicts;
 pub use crate::rules::{RULES, Rule};
 
 /// What the calling session has done so far.

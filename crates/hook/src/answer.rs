@@ -13,7 +13,7 @@ use crate::arguments::Arguments;
 use crate::boundary::Stage;
 use crate::caller::{self, Call};
 use crate::decide::Gate;
-use crate::record::record;
+use crate::record::{record, record_changes};
 use crate::{SELF_TEST, daemon, memo, reminders, snapshot, worktree};
 
 pub fn answer(arguments: &Arguments, stage: &Stage) {
@@ -71,6 +71,10 @@ pub fn answer(arguments: &Arguments, stage: &Stage) {
             Some((judgement, decision)) => gate.begin(judgement, decision),
             None => follow(client, &project, &event, session),
         }
+        authorship
+            .iter()
+            .flat_map(Record::take_changed)
+            .for_each(|it| record_changes(&project, &config, &it));
     }
     if is_unannounced || matches!(event.kind, EventKind::SessionStart | EventKind::Stop) {
         memo::sweep(&project);

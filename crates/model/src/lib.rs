@@ -4,6 +4,7 @@
 //! [`Effect`]s, the guard weighs those, and its [`Decision`] goes back to the client.
 
 mod call;
+mod changed;
 mod decision;
 mod describe;
 mod effect;
@@ -15,6 +16,7 @@ mod target;
 pub mod text;
 
 pub use call::{Action, FileChange, Replacement, ToolCall};
+pub use changed::Changed;
 pub use decision::{AtRisk, Decision, Objection, Verdict};
 pub use effect::{Audience, Effect, Extent, Hazard, Placement, Transfer, TransferKind};
 pub use event::{Event, EventKind, Outcome, Subagent};

@@ -13,6 +13,7 @@ pub mod catalog;
 mod coverage;
 mod discover;
 mod field;
+mod file;
 mod filter;
 pub mod lines;
 mod pass;

@@ -13,6 +13,8 @@ pub struct Reader {
     pub(crate) dir: PathBuf,
     pub(crate) root: Arc<Path>,
     pub(crate) scope: Scope,
+    /// Whether `dir` names one file instead.
+    pub(crate) is_file: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -33,7 +35,7 @@ pub struct Page {
 impl Reader {
     /// Files that rows name are shown from `root`.
     pub fn new(data_dir: &Path, root: &Path) -> Self {
-        Self { dir: data_dir.into(), root: root.into(), scope: Scope::Everything }
+        Self { dir: data_dir.into(), root: root.into(), scope: Scope::Everything, is_file: false }
     }
 
     pub fn guided_by(self, guide: impl Guide + 'static) -> Self {
@@ -46,7 +48,7 @@ impl Reader {
     }
 
     pub fn list(&self) -> Listing {
-        Listing::of(&self.dir)
+        if self.is_file { Listing::of_file(&self.dir) } else { Listing::of(&self.dir) }
     }
 
     /// Every record that `filter` accepts: source by source, each in the order it was written.

@@ -1,14 +1,21 @@
 //! `interlinked data`: the whole record, through one reader and one set of filter flags.
 
 mod catalog;
+mod checks;
+mod files;
 mod filters;
 mod health;
 mod hits;
 mod index;
+mod investigate;
+mod recurrence_inventory;
 mod scan;
+mod schema;
 mod search;
+mod sessions;
 mod show;
 mod status;
+mod suggestions;
 mod view;
 
 use std::process::ExitCode;
@@ -38,6 +45,13 @@ enum Command {
     Health(health::Args),
     Status(status::Args),
     Index(index::Args),
+    Investigate(investigate::Args),
+    Sessions(sessions::Args),
+    Files(files::Args),
+    Checks(checks::Args),
+    Suggestions(suggestions::Args),
+    Schema(schema::Args),
+    RecurrenceInventory(recurrence_inventory::Args),
 }
 
 impl Args {
@@ -50,6 +64,13 @@ impl Args {
             Command::Health(args) => args.run(project, ui),
             Command::Status(args) => args.run(project, ui),
             Command::Index(args) => args.run(project, ui),
+            Command::Investigate(args) => args.run(project, ui),
+            Command::Sessions(args) => args.run(project, ui),
+            Command::Files(args) => args.run(project, ui),
+            Command::Checks(args) => args.run(project, ui),
+            Command::Suggestions(args) => args.run(project, ui),
+            Command::Schema(args) => args.run(project, ui),
+            Command::RecurrenceInventory(args) => args.run(project, ui),
         }
     }
 }

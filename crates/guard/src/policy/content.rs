@@ -62,7 +62,7 @@ impl Policy<'_> {
 }
 
 /// How many conflicts `text` opens and goes on with. In prose, one in a code block is an example.
-fn conflicts(text: &str, is_prose: bool) -> usize {
+pub fn conflicts(text: &str, is_prose: bool) -> usize {
     if !text.contains("<<<<<<<") {
         return 0;
     }

@@ -1,6 +1,6 @@
 //! The policy: for each effect in turn, what would be lost, and which rule objects to that.
 
-mod content;
+pub(crate) mod content;
 mod deletes;
 mod git;
 mod losses;

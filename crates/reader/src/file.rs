@@ -1,0 +1,41 @@
+//! One file of JSON lines, wherever it lies and whatever it is called.
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::{Form, Listing, Part, Problem, Reader, Stream, catalog};
+
+impl Reader {
+    /// Reads that file alone, as a source of its own.
+    pub fn of_file(path: &Path, root: &Path) -> Self {
+        Self { is_file: true, ..Self::new(path, root) }
+    }
+}
+
+impl Listing {
+    pub(crate) fn of_file(path: &Path) -> Self {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let part = path.metadata().and_then(|file| {
+            Ok(Part {
+                path: name.as_ref().into(),
+                form: Form::Live,
+                is_gzip: false,
+                bytes: file.is_file().then_some(file.len()).ok_or(ErrorKind::InvalidInput)?,
+                modified: file.modified()?,
+                location: path.into(),
+                held: None,
+            })
+        });
+        let mut listing = Self::default();
+        match part {
+            Ok(part) => {
+                let source = Arc::new(catalog::of_stem(name.split('.').next().unwrap_or_default()));
+                listing.streams.push(Stream { source, parts: vec![part] });
+            }
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            Err(error) => listing.problems.push(Problem::of_file(&name, error)),
+        }
+        listing
+    }
+}

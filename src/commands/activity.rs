@@ -1,0 +1,40 @@
+use std::process::ExitCode;
+
+use interlinked_project::Project;
+use interlinked_reader::Filter;
+use interlinked_views::steps;
+use jiff::ZonedDateTime;
+
+use super::data::{reader, report_coverage};
+use super::logs::since;
+use super::table::{report_as, step_cells};
+use crate::ui::{Ui, columns};
+
+/// Show the latest calls, prompts and replies of every agent, each on one line
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Only this agent or client, such as claude or codex
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    /// Only what is newer than this: 90m, 1.5h, 2d or a date
+    #[arg(long, value_name = "WHEN")]
+    since: Option<String>,
+    /// How many of the latest to show
+    #[arg(long, default_value_t = 30, value_name = "COUNT")]
+    limit: usize,
+}
+
+impl Args {
+    pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        let since = since(self.since.as_deref(), &ZonedDateTime::now())?;
+        let filter = Filter { actor: self.agent, since, ..Filter::default() };
+        let latest = steps::latest(&reader(project), &filter, self.limit);
+        report_coverage(ui, &latest.coverage);
+        report_as(ui, &latest, || match latest.coverage.sources[..] {
+            [] => "Nothing is recorded here.".into(),
+            _ if latest.steps.is_empty() => "Nothing matches.".into(),
+            _ => columns(latest.steps.iter().map(step_cells)),
+        })?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

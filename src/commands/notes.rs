@@ -1,0 +1,41 @@
+//! Rows that a command, and not a hook, adds to the activity log.
+
+use anyhow::{Context, anyhow};
+use interlinked_config::{Config, PersonalData};
+use interlinked_evidence::{Log, Row};
+use interlinked_project::Project;
+use jiff::Timestamp;
+use serde_json::{Map, Value};
+
+use crate::ui::Hint;
+
+/// Hooks wait for the log's lock only so long.
+const ROWS_TO_A_WRITE: usize = 200;
+
+pub struct Notes {
+    log: Log,
+    personal: PersonalData,
+}
+
+impl Notes {
+    pub fn open(project: &Project) -> anyhow::Result<Self> {
+        if !project.is_set_up() {
+            return Err(anyhow!("there is no record here")).hint("run `interlinked enable` first");
+        }
+        let config = Config::load(project);
+        Ok(Self { log: Log::new(&config.data_dir), personal: config.personal_data() })
+    }
+
+    /// Redacted like any other.
+    pub fn row(&self, kind: &str, at: Timestamp, fields: Map<String, Value>) -> Row {
+        Row::note(kind, at, fields, &|text| self.personal.scrub(text))
+    }
+
+    pub fn append(&self, rows: Vec<Row>) -> anyhow::Result<()> {
+        let written =
+            rows.chunks(ROWS_TO_A_WRITE).try_for_each(|rows| self.log.append(rows.into()));
+        written
+            .with_context(|| format!("cannot add to {}", self.log.path().display()))
+            .hint("`interlinked doctor` says why; then run this again")
+    }
+}
