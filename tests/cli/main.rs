@@ -1,19 +1,24 @@
 //! Drives both programs from outside. The suites link as one binary, to keep builds short.
 
+mod adapters;
 mod authorship;
 mod authorship_support;
+mod bridges;
 mod checkpoint;
 mod checkpoint_git;
 mod checkpoint_ledger;
 mod checkpoint_support;
 mod ci_status;
+mod clients_support;
 mod config;
 mod conformance;
 mod daemon;
 mod doctor;
 mod generated;
 mod guard;
+mod guests;
 mod install;
+mod install_clients;
 mod install_manifest;
 mod install_settings;
 mod install_support;
@@ -35,3 +40,4 @@ mod support;
 mod trust;
 mod views;
 mod wrapper;
+mod wrapper_clients;

@@ -1,31 +1,29 @@
-//! Payloads captured from the real clients, and the exact answers to them.
+//! The clients' captured or documented payloads, and the exact answers to them.
 
 use std::fmt::Write;
 use std::path::Path;
 
 use insta::assert_snapshot;
-use interlinked_clients::{CLAUDE, CODEX, Client, decode, encode};
+use interlinked_clients::{CLAUDE, CLIENTS, CODEX, Client, Format, Reply, decode, encode};
 use interlinked_model::{Decision, MAX_PAYLOAD, Verdict};
+use serde_json::Value;
 
+use crate::clients_support::{self, enable, event_of, installed_line};
 use crate::install_support::*;
+use crate::support::world;
 
-const CLIENTS: &[&Client] = &[&CLAUDE, &CODEX];
-
-/// Each capture's name and text. The name starts with its event.
-fn captures(client: &Client) -> Vec<(String, String)> {
-    let folder =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/payloads").join(client.short_name);
-    let read = |path: &Path| {
-        (path.file_stem().unwrap().display().to_string(), std::fs::read_to_string(path).unwrap())
+/// What reaches the client's own hooks, after its bridge if it has one.
+fn captures(client: &Client, root: &str) -> Vec<(String, String)> {
+    let pass_on = |(name, mut capture): (String, Value)| {
+        if matches!(client.files[0].format, Format::Bridge(_)) {
+            capture["cwd"] = root.into();
+        }
+        if client.id == "pi" {
+            capture["session_id"] = "s-1".into();
+        }
+        (!name.contains("claude-format")).then(|| (name, capture.to_string()))
     };
-    let mut captures: Vec<_> =
-        folder.read_dir().unwrap().map(|f| read(&f.unwrap().path())).collect();
-    captures.sort();
-    captures
-}
-
-fn event_of(name: &str) -> &str {
-    name.split('-').next().unwrap()
+    clients_support::captures(client, root).into_iter().filter_map(pass_on).collect()
 }
 
 fn settings_of(client: &Client) -> &'static str {
@@ -36,9 +34,10 @@ fn settings_of(client: &Client) -> &'static str {
 fn every_capture_decodes() {
     for client in CLIENTS {
         let mut shown = String::new();
-        for (name, text) in captures(client) {
-            let event = decode(client, event_of(&name), text.as_bytes(), Path::new("/")).unwrap();
-            assert!(!event.session.is_empty() && event.transcript.is_some(), "{name}");
+        for (name, text) in captures(client, "/home/dev/project") {
+            let event = decode(client, event_of(&name), text.as_bytes(), Path::new("/"));
+            let event = event.unwrap_or_else(|error| panic!("{} {name}: {error}", client.id));
+            assert!(!event.session.is_empty(), "{} {name}", client.id);
             writeln!(shown, "{name}: {:?} in {}", event.kind, event.cwd.display()).unwrap();
             let details = [
                 event.subagent.map(|subagent| format!("{subagent:?}")),
@@ -61,20 +60,22 @@ fn every_capture_decodes() {
 #[test]
 fn every_capture_passes_in_silence_except_a_new_worktree() {
     for client in CLIENTS {
-        let world = enabled();
-        for (name, text) in captures(client) {
+        let world = world();
+        enable(&world, &[client]);
+        for (name, text) in captures(client, world.project.to_str().unwrap()) {
             let event = event_of(&name);
-            let line = match client.hook(event) {
-                Some(_) => command(&world, settings_of(client), event),
+            let line = match client.hooks.iter().find(|hook| hook.event == event) {
+                Some(hook) => installed_line(&world, client, hook),
                 None => format!("interlinked-hook --runner {} --event {event}", client.id),
             };
-            let text = text.replace("/home/dev/project", world.project.to_str().unwrap());
             let run = world.run(&line, text);
             if event == "WorktreeCreate" {
                 assert_eq!((run.code, run.stdout.as_str()), (Some(2), ""));
                 assert!(run.stderr.contains("worktree"), "{run}");
             } else {
-                assert_eq!(run.to_string(), "exit 0\n", "{} {name}", client.id);
+                let neutral = client.hook(event).map_or("", |hook| hook.neutral);
+                let said = (run.code, run.stdout.as_str(), run.stderr.as_str());
+                assert_eq!(said, (Some(0), neutral, ""), "{} {name}", client.id);
             }
         }
     }
@@ -84,7 +85,7 @@ fn every_capture_passes_in_silence_except_a_new_worktree() {
 fn each_event_has_its_exact_answers() {
     let mut shown = String::new();
     for (client, hook) in CLIENTS.iter().flat_map(|c| c.hooks.iter().map(move |hook| (c, hook))) {
-        assert_eq!(encode(client, hook.event, &Decision::PASS), Default::default());
+        assert_eq!(encode(client, hook.event, &Decision::PASS), Reply::stdout(hook.neutral));
         writeln!(shown, "{} {}", client.id, hook.event).unwrap();
         for verdict in [Verdict::Warn, Verdict::Ask, Verdict::Deny] {
             let decision = Decision { verdict, message: "why".into(), ..Decision::PASS };
@@ -110,7 +111,7 @@ fn bad_input_is_an_invalid_call() {
         (r#"{"hook_event_name":"Other"}"#, "is for Other"),
         (&oversized, "larger than 32 MiB"),
     ] {
-        for client in CLIENTS {
+        for client in [&CLAUDE, &CODEX] {
             for (event, code) in [("PreToolUse", 2), ("PermissionRequest", 2), ("Stop", 1)] {
                 let run = world.run(&command(&world, settings_of(client), event), input);
                 assert_eq!((run.code, run.stdout.as_str()), (Some(code), ""), "{cause}");
