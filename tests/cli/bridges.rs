@@ -59,7 +59,8 @@ fn every_capture_passes_and_is_recorded() {
         let is_taken =
             |name: &&String| client.hook(event_of(name)).is_some() && !name.contains("subagent");
         let taken = captures.iter().map(|(name, _)| name).filter(is_taken).count();
-        assert_eq!(drain_log(&world).len(), taken, "{}", client.id);
+        let events = drain_log(&world).into_iter().filter(|row| !row.ends_with("guard_allow"));
+        assert_eq!(events.count(), taken, "{}", client.id);
     }
 }
 

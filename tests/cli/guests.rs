@@ -68,6 +68,7 @@ fn every_event_that_copilot_sends_to_claudes_hooks_is_copilots() {
     for (name, capture) in captures(&COPILOT, world.project.to_str().unwrap()) {
         let (event, rows) = match event_of(&name) {
             "permissionRequest" => ("PermissionRequest", 0),
+            "PreToolUse" => ("PreToolUse", 2),
             event if name.contains("claude-format") => (event, 1),
             _ => continue,
         };
@@ -86,7 +87,7 @@ fn claude_code_is_itself_when_a_guest_started_it() {
     fields["transcript_path"] = Value::from("/transcript.jsonl");
     for (_, variable, _) in GUESTS {
         let call = payload(&world, "PreToolUse", fields.clone());
-        let run = through_claude(&world, variable, "PreToolUse", &call);
+        let run = through_claude(&world, &format!("{variable} CLAUDECODE=1"), "PreToolUse", &call);
         assert_eq!(run.json()["hookSpecificOutput"]["permissionDecision"], "ask", "{variable}");
         assert_eq!(drain_log(&world), one_refusal(&CLAUDE));
     }

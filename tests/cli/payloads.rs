@@ -16,6 +16,7 @@ use crate::support::world;
 fn captures(client: &Client, root: &str) -> Vec<(String, String)> {
     let pass_on = |(name, mut capture): (String, Value)| {
         if matches!(client.files[0].format, Format::Bridge(_)) {
+            client.hook(event_of(&name))?;
             capture["cwd"] = root.into();
         }
         if client.id == "pi" {

@@ -24,8 +24,9 @@ export default function interlinked(pi) {
     return { content: [...content, { type: "text", text: context }], structuredContent }
   })
 
-  pi.on("before_agent_start", async ({ type, prompt }, ctx) => {
-    const { context } = await send({ type, prompt }, ctx)
+  pi.on("before_agent_start", async (event, ctx) => {
+    const prompt = "prompt" in event ? event.prompt : undefined
+    const { context } = await send({ type: event.type, prompt }, ctx)
     return context ? { message: message(context) } : undefined
   })
 

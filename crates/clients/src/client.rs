@@ -91,8 +91,8 @@ pub struct Hook {
 pub enum Guest {
     /// A field that Claude Code never sends.
     Field(&'static str),
-    /// A variable that the client sets. Claude Code inherits it when started from that client, so
-    /// the payload must also have this field, or lack Claude Code's `transcript_path`.
+    /// A variable that the client sets, and a field that it may share with others. Claude Code
+    /// inherits the variable when that client starts it, so the call must also be unlike its own.
     Variable(&'static str, Option<&'static str>),
 }
 

@@ -54,7 +54,9 @@ impl Payload {
             Guest::Variable(name, Some(field)) => {
                 (has(field) && (is_set(name) || !has("transcript_path"))).then_some(1)
             }
-            Guest::Variable(name, None) => (!has("transcript_path") && is_set(name)).then_some(0),
+            Guest::Variable(name, None) => {
+                (is_set(name) && !(has("transcript_path") && is_set("CLAUDECODE"))).then_some(0)
+            }
         };
         let guests = CLIENTS.iter().filter_map(|client| Some((evidence(client)?, *client)));
         guests.max_by_key(|(evidence, _)| *evidence).map(|(_, client)| client)

@@ -28,6 +28,8 @@ pub fn receive(arguments: &Arguments) -> Result<Call, Reply> {
     let payload = read_payload();
     let is_set = |name: &str| env.get(name).is_some();
     let guest = payload.as_ref().ok().and_then(|payload| payload.guest(arguments.client, is_set));
+    // `enable` may be run by a guest, whose variables its samples then have.
+    let guest = guest.filter(|_| !is_set(wrapper::SELF_TEST));
     // A guest's event of a kind that we do not take from it repeats one that we do.
     let borrowed = guest.map(|guest| guest.hook_for(arguments.kind()).ok_or_else(Reply::default));
     let borrowed = borrowed.transpose()?;
