@@ -40,6 +40,7 @@ opencode write {"file_path":"new.txt","filePath":"notes.txt","content":"x"} file
 opencode edit {"filePath":"notes.txt","oldString":"","newString":"x"} files
 opencode apply_patch {"patchText":"*** Delete File: notes.txt"} files
 opencode read {"filePath":".env"} secret
+opencode read {"file_path":"README.md","filePath":".env"} secret
 opencode cloud_delete_bucket {} mcp
 pi write {"path":"@notes.txt","content":"x"} files
 pi write {"path":"file://ROOT/notes%2Etxt","content":"x"} files
@@ -74,6 +75,8 @@ antigravity manage_task {"Action":"send_input","Input":"rm notes.txt\n"} files
 antigravity write_to_file {"TargetFile":"notes.txt","CodeContent":"x"} files
 antigravity multi_replace_file_content {"TargetFile":"~/.zshrc","ReplacementChunks":[{}]} files
 antigravity view_file {"AbsolutePath":"ROOT/.env"} secret
+pi monitor {"command":"rm notes.txt"} files
+pi monitor {"pid":1} -
 copilot sql {"query":"DROP TABLE todos"} -
 grok scheduler_delete {"id":"1"} -
 kimi Write {"path":"notes.txt","content":"x","mode":"append"} -

@@ -47,6 +47,9 @@ pub struct Client {
     pub fields: &'static Fields,
     /// What comes before the server's name in an MCP tool's, and between that and the tool's own.
     pub mcp_name: (&'static str, &'static str),
+    /// For a client whose plugins add tools under any name, its own that run, read or write. A
+    /// plugin's may share a name with another client's tool, and need not have its arguments.
+    pub own_tools: Option<&'static str>,
     pub shell_tool: &'static str,
     /// Built-in tools that only read, and so go on while the hook is broken, as an extended
     /// regular expression. Changing it changes the installed command; see [`wrapper`].

@@ -95,6 +95,9 @@ impl Client {
     pub fn tool_call(&self, name: String, input: Value) -> Result<ToolCall, InvalidCall> {
         let arguments = Arguments { input: &input, has_marked_paths: self.fields.has_marked_paths };
         let action = match TOOLS.iter().find(|(_, names)| is_listed(names, &name)) {
+            Some((tool, _)) if self.own_tools.is_some_and(|own| !is_listed(own, &name)) => {
+                arguments.action(*tool).unwrap_or(Action::Unknown)
+            }
             Some((tool, _)) => arguments.action(*tool)?,
             None => self.mcp_action(&name).unwrap_or(Action::Unknown),
         };
@@ -122,7 +125,10 @@ impl<'a> Arguments<'a> {
             Tool::PowerShell => Action::PowerShell(self.command()?),
             Tool::Monitor => self.command().map_or(Action::Inert, Action::Shell),
             Tool::Keys => self.text(KEYS).map_or(Action::Inert, |keys| Action::Shell(typed(keys))),
-            Tool::Read => Action::Read(self.paths()?.swap_remove(0)),
+            Tool::Read => match &self.paths()?[..] {
+                [path] => Action::Read(path.clone()),
+                _ => shell_line("cat", self.texts(PATH)),
+            },
             Tool::ReadMany => shell_line("cat", self.texts("include paths")),
             // Cursor's has no modes, and is the one that says `file_path`.
             Tool::Find if mode.is_none() && self.text("file_path").is_none() => Action::Inert,

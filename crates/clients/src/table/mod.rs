@@ -49,6 +49,7 @@ const PLAIN: Client = Client {
     guest: None,
     fields: &fields::CLAUDE,
     mcp_name: ("mcp__", "__"),
+    own_tools: None,
     shell_tool: "Bash",
     read_tools: "",
     refusal: Refusal::Envelope,
