@@ -79,6 +79,7 @@ impl Request {
             }
         }
         let unsupported = transaction.not_taken_over();
+        let skills = transaction.skill_folders();
         let diff = finish(transaction, self.dry_run)?;
         let checks =
             if self.dry_run { Vec::new() } else { check(project, &self.binary, &clients)? };
@@ -89,6 +90,7 @@ impl Request {
             ok,
             dry_run: self.dry_run,
             clients,
+            skills,
             checks,
             lapsed,
             unsupported,
@@ -124,6 +126,8 @@ pub struct Report<'a> {
     ok: bool,
     dry_run: bool,
     clients: Vec<Outcome>,
+    /// The folders that hold our skills.
+    skills: Vec<&'static str>,
     checks: Vec<Check>,
     lapsed: &'static [&'static str],
     /// The runners that stay with the TypeScript tool.
@@ -135,6 +139,9 @@ impl Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.diff.as_deref().unwrap_or_default())?;
         self.clients.iter().try_for_each(|client| self.client(client, f))?;
+        if !self.skills.is_empty() {
+            writeln!(f, "Skills for the agents: {}", self.skills.join(", "))?;
+        }
         if !self.lapsed.is_empty() {
             writeln!(f, "\nThis replaces the TypeScript tool's hooks. These protections lapse:")?;
             self.lapsed.iter().try_for_each(|protection| writeln!(f, "  - {protection}"))?;

@@ -18,6 +18,7 @@ fn enable_installs_tests_and_says_what_is_left() {
       self-test: `echo hello` passes and `rm -rf ~` is stopped
     Codex: 12 hooks installed in .codex/hooks.json (local scope)
       self-test: `echo hello` passes and `rm -rf ~` is stopped
+    Skills for the agents: .claude/skills, .agents/skills
 
     Still to do:
       - Codex ignores .codex/ until you trust this project: start `codex` here and trust the folder

@@ -50,6 +50,7 @@ fn takes_over_the_typescript_tools_entries_in_place() {
             assert_snapshot!(said, @r#"
             Claude Code: 14 hooks installed in .claude/settings.json (project scope)
               self-test: `echo hello` passes and `rm -rf ~` is stopped
+            Skills for the agents: .claude/skills, .agents/skills
 
             This replaces the TypeScript tool's hooks. These protections lapse:
               - the package allowlist and pinned-install checks

@@ -42,7 +42,8 @@ pub fn check(project: &Project, log: &Log) -> Vec<Check> {
     let Some(rows) = recent(log, Timestamp::now()) else { return Vec::new() };
     let Tally { refused, ignored } = tally(&rows);
     if ignored.is_empty() {
-        let message = format!("{refused} in the last {} rows, and none of them ran", rows.len());
+        let message =
+            format!("{refused} in the last {} rows, and none is known to have run", rows.len());
         return Vec::from_iter((refused > 0).then(|| Check::pass(NAME, message)));
     }
     let of_client = |client: &&'static Client| {

@@ -13,6 +13,13 @@ impl Transaction<'_> {
         self.wants_skills = true;
     }
 
+    /// The folders that get the skills, from the project's root.
+    pub fn skill_folders(&self) -> Vec<&'static str> {
+        let is_read =
+            |folder: &&str| self.recorded().into_iter().any(|c| skills::folder(c) == *folder);
+        FOLDERS.into_iter().filter(|folder| self.wants_skills && is_read(folder)).collect()
+    }
+
     /// Whatever the transaction is for, copies go with the last client that reads them.
     pub(super) fn stage_skills(&mut self) -> Result<(), Error> {
         let project = self.places.project;
