@@ -13,6 +13,7 @@ mod enable;
 mod env;
 mod explain;
 mod git;
+mod guard;
 mod harness;
 mod impact;
 mod init;
@@ -57,6 +58,7 @@ pub enum Command {
     Doctor(doctor::Args),
     InstallHooks(install_hooks::Args),
     UninstallHooks(uninstall_hooks::Args),
+    Guard(guard::Args),
     Reload(reload::Args),
     Reminder(reminder::Args),
     CiStatus(ci_status::Args),
@@ -108,6 +110,7 @@ impl Command {
             Self::Doctor(args) => args.run(project, ui),
             Self::InstallHooks(args) => args.run(project, ui),
             Self::UninstallHooks(args) => args.run(project, ui),
+            Self::Guard(args) => args.run(project, ui),
             Self::Reload(args) => args.run(project, ui),
             Self::Reminder(args) => args.run(project, ui),
             Self::CiStatus(args) => args.run(project, ui),

@@ -15,6 +15,7 @@ mod conformance;
 mod daemon;
 mod doctor;
 mod generated;
+mod git_hooks;
 mod guard;
 mod guests;
 mod install;

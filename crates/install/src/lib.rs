@@ -9,6 +9,7 @@ mod binary;
 mod codex;
 mod error;
 mod exclude;
+pub mod git_hook;
 pub mod health;
 mod inventory;
 mod manifest;

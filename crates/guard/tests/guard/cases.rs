@@ -22,9 +22,18 @@ fn spellings() {
 
 #[test]
 fn families() {
+    check(include_str!("cases/families.jsonl"));
+}
+
+#[test]
+fn second_set() {
+    check(include_str!("cases/second.jsonl"));
+}
+
+fn check(cases: &str) {
     let (clean, dirty) = (clean(), dirty());
     let mut wrong = Vec::new();
-    for line in include_str!("cases/families.jsonl").lines() {
+    for line in cases.lines() {
         let case: Value = serde_json::from_str(line).unwrap();
         let world = if case["state"] == "clean" { &clean } else { &dirty };
         let call = match case["tool"].as_str() {

@@ -67,7 +67,7 @@ pub static TOOLS: &[Tool] = &[
             (
                 Harm(WeakenGuard),
                 "disable|uninstall-hooks|reset; trust !--revoke; mode * !--diff; harness mode *; rules disable; \
-                 checkpoint prune; rewind !--list; install-hooks --binary; clean --force; init !-y|--yes; \
+                 checkpoint prune; guard uninstall; rewind !--list; install-hooks --binary; clean --force; init !-y|--yes; \
                  enable|init|setup --server|--sync-mode|--data-dir|--token",
             ),
         ],
