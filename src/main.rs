@@ -1,6 +1,7 @@
 //! The `interlinked` command line: everything except answering hooks.
 
 mod commands;
+mod desk;
 mod installer;
 mod profile;
 mod ui;

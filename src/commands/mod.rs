@@ -13,12 +13,19 @@ mod enable;
 mod env;
 mod explain;
 mod git;
+<<<<<<< HEAD
 mod guard;
 mod harness;
 mod impact;
+=======
+mod handoff;
+mod harness;
+mod inbox;
+>>>>>>> 455c9182 (Add tasks, messages, the MCP server and the recording proxy)
 mod init;
 mod install_hooks;
 mod logs;
+mod mcp;
 mod mode;
 mod notes;
 mod query;
@@ -29,14 +36,21 @@ mod reset;
 mod resume;
 mod rewind;
 mod rules;
+mod send;
 mod setup;
 mod status;
+<<<<<<< HEAD
 mod table;
 mod telemetry;
 mod trace;
 mod trust;
 mod uninstall_hooks;
 mod viz;
+=======
+mod tasks;
+mod trust;
+mod uninstall_hooks;
+>>>>>>> 455c9182 (Add tasks, messages, the MCP server and the recording proxy)
 mod watch;
 
 use std::path::Path;
@@ -71,6 +85,12 @@ pub enum Command {
     Git(git::Args),
     Logs(logs::Args),
     Data(data::Args),
+    Tasks(tasks::Args),
+    Send(send::Args),
+    Inbox(inbox::Args),
+    Handoff(handoff::Args),
+    Watch(watch::Args),
+    Mcp(mcp::Args),
     Status(status::Args),
     Activity(activity::Args),
     Explain(explain::Args),
@@ -123,6 +143,12 @@ impl Command {
             Self::Git(args) => args.run(project, ui),
             Self::Logs(args) => args.run(project, ui),
             Self::Data(args) => args.run(project, ui),
+            Self::Tasks(args) => args.run(project, ui),
+            Self::Send(args) => args.run(project, ui),
+            Self::Inbox(args) => args.run(project, ui),
+            Self::Handoff(args) => args.run(project, ui),
+            Self::Watch(args) => args.run(project, ui),
+            Self::Mcp(args) => args.run(project, ui),
             Self::Status(args) => args.run(project, ui),
             Self::Activity(args) => args.run(project, ui),
             Self::Explain(args) => args.run(project, ui),

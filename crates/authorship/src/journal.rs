@@ -1,5 +1,6 @@
 //! Each session's confirmed changes, a line for each call.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::os::unix::fs::FileExt;
@@ -56,6 +57,13 @@ impl Record<'_> {
         let text = fs::read(&path).map_err(|cause| Error::Read { path: path.clone(), cause })?;
         let entries = serde_json::Deserializer::from_slice(&text).into_iter();
         entries.collect::<Result<_, _>>().map_err(|cause| Error::Read { path, cause: cause.into() })
+    }
+
+    /// The files that a session is known to have made, changed or deleted, sorted.
+    pub fn changed_by(&self, session: &str) -> Result<BTreeSet<TreePath>, Error> {
+        let entries =
+            if self.journal(session).exists() { self.entries(session)? } else { Vec::new() };
+        Ok(entries.into_iter().flat_map(|entry| entry.changes).map(|change| change.name).collect())
     }
 
     /// The sessions that have changed something, sorted.

@@ -35,5 +35,5 @@ pub use reader::{Page, Reader};
 pub use record::{ID_DIGITS, Record};
 pub use route::{Guide, Member, Plan, Route, Span};
 pub use stream::{Form, Part, Stream};
-pub use text::{Needle, Text, any_string};
+pub use text::{Needle, Text, any_string, excerpt};
 pub use time::{BadTime, parse_since};

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use interlinked_evidence::Row;
+use interlinked_model::text::shorten;
 use serde_json::Value;
 
 /// A condition on the decoded strings of a row. Field names and numbers are no part of them, and
@@ -101,4 +102,16 @@ pub fn any_string<'a>(row: &'a Row, test: &mut impl FnMut(&'a str) -> bool) -> b
         }
     }
     row.fields().values().any(|value| within(value, test))
+}
+
+/// The match, with what is near it on its own lines.
+pub fn excerpt(text: &str, found: Range<usize>) -> String {
+    const CONTEXT: usize = 60;
+    let before = text[..found.start].rsplit('\n').next().unwrap_or_default().trim_start();
+    let after = text[found.end..].lines().next().unwrap_or_default();
+    let before = match before.char_indices().nth_back(CONTEXT) {
+        Some((start, _)) => format!("…{}", &before[start..]),
+        None => before.into(),
+    };
+    format!("{before}{}{}", &text[found], shorten(after, CONTEXT))
 }

@@ -1,10 +1,9 @@
 //! What `scan` and `search` have in common: the question, and a page of records for an answer.
 
 use std::fmt::{self, Display};
-use std::ops::Range;
 
 use interlinked_model::text::{printable, shorten};
-use interlinked_reader::{Coverage, Field, Filter, Reader, Record, Text};
+use interlinked_reader::{Coverage, Field, Filter, Reader, Record, Text, excerpt};
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
@@ -12,8 +11,7 @@ use super::report_coverage;
 use crate::commands::logs::{inert_json, local_time};
 use crate::ui::Ui;
 
-/// The characters shown on each side of a match, and of a summary.
-const CONTEXT: usize = 60;
+/// The characters shown of a summary.
 const SUMMARY: usize = 80;
 
 #[derive(Debug, clap::Args)]
@@ -108,17 +106,6 @@ impl Question {
             sha256: self.raw.then(|| record.sha256()),
         }
     }
-}
-
-/// The match, with what is near it on its own lines.
-fn excerpt(text: &str, found: Range<usize>) -> String {
-    let before = text[..found.start].rsplit('\n').next().unwrap_or_default().trim_start();
-    let after = text[found.end..].lines().next().unwrap_or_default();
-    let before = match before.char_indices().nth_back(CONTEXT) {
-        Some((start, _)) => format!("…{}", &before[start..]),
-        None => before.into(),
-    };
-    format!("{before}{}{}", &text[found], shorten(after, CONTEXT))
 }
 
 /// A record on one line.

@@ -1,0 +1,36 @@
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use interlinked_store::Error as StoreError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("this folder is in no git repository, and interlinked is not set up in it")]
+    NoProject,
+    /// The request was understood, and cannot be granted.
+    #[error(transparent)]
+    Refused(StoreError),
+    #[error(transparent)]
+    Authorship(interlinked_authorship::Error),
+    #[error("cannot use {}: {cause}", path.display())]
+    File { path: PathBuf, cause: String },
+}
+
+impl Error {
+    pub(crate) fn at<E: Display>(path: &Path) -> impl FnOnce(E) -> Self {
+        |cause| Self::File { path: path.into(), cause: cause.to_string() }
+    }
+
+    pub(crate) fn of_store(path: &Path, error: StoreError) -> Self {
+        match error {
+            StoreError::Database(cause) => Self::at(path)(cause),
+            refusal => Self::Refused(refusal),
+        }
+    }
+}
+
+impl From<interlinked_coordination::Error> for Error {
+    fn from(error: interlinked_coordination::Error) -> Self {
+        Self::at(&error.path)(error.cause)
+    }
+}

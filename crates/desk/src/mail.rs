@@ -1,0 +1,125 @@
+//! Keeps the store, which has every message, in step with the spool, from which hooks deliver.
+//!
+//! No transaction spans both. So a message leaves the store's outbox only after it is in the
+//! spool, and returns to the outbox before it is taken out of the spool. Whatever a crash
+//! interrupts is then still in the outbox, and the next process settles it: it withdraws any copy,
+//! reads the hooks' receipts, and posts only what no hook has signed for.
+
+use std::fs::File;
+
+use interlinked_coordination::{Letter, Receipt};
+use interlinked_project::files;
+use interlinked_store::{Importance, Inbox, InboxQuery, Message, NewMessage};
+use serde::Serialize;
+
+use crate::{Desk, Error, Result};
+
+/// What was stored, and why it may be late.
+#[derive(Debug, Serialize)]
+pub struct Sent<T> {
+    #[serde(flatten)]
+    pub stored: T,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Messages {
+    pub messages: Vec<Message>,
+}
+
+impl Desk<'_> {
+    pub fn send(&self, sender: &str, new: &NewMessage) -> Result<Sent<Messages>> {
+        let messages = self.store(async |store| store.send(sender, new).await)?;
+        let mut warnings = self.dispatch(&messages);
+        if messages.iter().any(|message| message.body_md != new.body_md.trim_end()) {
+            warnings.push("something in the message looked like a secret, and was redacted".into());
+        }
+        Ok(Sent { stored: Messages { messages }, warnings })
+    }
+
+    /// Shows a mailbox, and leaves it as it is.
+    pub fn peek(&self, name: &str, query: &InboxQuery) -> Result<Inbox> {
+        self.settle()?;
+        self.store(async |store| store.inbox(name, query).await)
+    }
+
+    /// Takes mail for its recipient, so that no hook delivers it too.
+    pub fn fetch(&self, name: &str, query: &InboxQuery) -> Result<Inbox> {
+        let _lock = self.lock()?;
+        self.file_receipts()?;
+        let mut inbox = self.store(async |store| store.inbox(name, query).await)?;
+        self.store(async |store| store.recall(&inbox.messages, false).await)?;
+        self.withdraw(&inbox.messages)?;
+        self.store(async |store| store.take(&mut inbox).await)?;
+        Ok(inbox)
+    }
+
+    /// Undoes [`Self::fetch`], for mail that could not be shown after all.
+    pub fn put_back(&self, inbox: &Inbox) -> Result<()> {
+        self.store(async |store| store.recall(&inbox.messages, true).await)?;
+        self.settle()
+    }
+
+    /// Posts the outbox, and marks as read what the hooks have delivered.
+    pub fn settle(&self) -> Result<()> {
+        let _lock = self.lock()?;
+        self.withdraw(&self.store(async |store| store.outbox().await)?)?;
+        for message in self.store(async |store| store.outbox().await)? {
+            self.board.post(&letter(&message))?;
+            self.store(async |store| store.mark_posted(&message.to, message.id, None).await)?;
+        }
+        Ok(())
+    }
+
+    /// Posts messages that were just stored. That cannot fail their sender, who would send again.
+    pub(crate) fn dispatch(&self, messages: &[Message]) -> Vec<String> {
+        let late = self.settle().err().map(|error| {
+            format!("the message is stored, but no hook can deliver it for now: {error}")
+        });
+        let mut agents = self.agents().unwrap_or_default();
+        agents.retain(interlinked_coordination::Agent::is_active);
+        let names: Vec<_> = agents.iter().map(|agent| agent.name.as_str()).collect();
+        let others = match names.is_empty() {
+            true => String::new(),
+            false => format!(" (active now: {})", names.join(", ")),
+        };
+        let absent = messages.iter().map(|message| &*message.to).filter(|to| !names.contains(to));
+        let waits = |to| format!("no active agent is named {to}{others}, so the message waits");
+        late.into_iter().chain(absent.map(waits)).collect()
+    }
+
+    /// Afterwards the store knows of each that a hook got to first, and no hook can get the rest.
+    fn withdraw(&self, messages: &[Message]) -> Result<()> {
+        for message in messages.iter().filter(|message| message.read_at.is_none()) {
+            self.board.withdraw(&message.to, &message.id.to_string())?;
+        }
+        self.file_receipts()
+    }
+
+    fn file_receipts(&self) -> Result<()> {
+        let file = |receipt: &Receipt| {
+            let Ok(id) = receipt.id.parse() else { return Ok(()) };
+            let read_at = receipt.is_whole.then_some(receipt.at);
+            self.store(async |store| store.mark_posted(&receipt.to, id, read_at).await)
+        };
+        self.board.take_receipts(|receipts| receipts.iter().try_for_each(file))
+    }
+
+    /// Keeps other commands out of the steps above. Hooks never wait for it.
+    fn lock(&self) -> Result<File> {
+        let path = self.path.with_extension("mail.lock");
+        let lock = files::open_append(&path).and_then(|file| file.lock().map(|()| file));
+        lock.map_err(Error::at(&path))
+    }
+}
+
+fn letter(message: &Message) -> Letter {
+    Letter {
+        id: message.id.to_string(),
+        from: message.from.clone(),
+        to: message.to.clone(),
+        body: message.body_md.clone(),
+        is_urgent: message.importance == Importance::Urgent,
+        sent_at: message.created_at,
+    }
+}

@@ -1,0 +1,118 @@
+//! Carries out requests on this checkout's store, board and record.
+
+mod evidence;
+mod reservations;
+
+use std::sync::Arc;
+
+use interlinked_desk::{Desk, board};
+use interlinked_project::Project;
+use interlinked_reader::parse_since;
+use interlinked_store::{InboxQuery, Reach, Status, Task};
+use jiff::{Timestamp, ZonedDateTime};
+use serde_json::{Value, json, to_value};
+
+use crate::tools::{Acting, Fetch, Handoff, NewStatus, TaskId};
+use crate::{Backend, Failure, Request};
+
+/// It keeps nothing open between requests, so a server that idles for days holds no lock.
+#[derive(Clone)]
+pub struct Local(Arc<Project>);
+
+impl Backend for Local {
+    async fn call(&self, request: Request) -> Result<Value, Failure> {
+        let local = self.clone();
+        tokio::task::spawn_blocking(move || local.answer(request)).await?
+    }
+}
+
+impl Local {
+    pub fn new(project: Project) -> Self {
+        Self(Arc::new(project))
+    }
+
+    fn answer(&self, request: Request) -> Result<Value, Failure> {
+        let project = &*self.0;
+        let board = board(project)
+            .map_err(|error| format!("{error}; start the server with -C and the repository"))?;
+        let desk = || Desk::open(project);
+        let one = |task: Task| json!({ "task": task });
+        Ok(match request {
+            Request::ListAgents(_) => {
+                let agents = board.agents(Timestamp::now())?;
+                let agents = agents.iter().map(|agent| {
+                    json!({
+                        "name": agent.name,
+                        "client": agent.id.client,
+                        "status": agent.status,
+                        "last_active_ts": agent.last_seen,
+                    })
+                });
+                json!({ "you": self.name(None)?, "agents": agents.collect::<Value>() })
+            }
+            Request::ListTasks(query) => {
+                to_value(desk()?.store(async |store| store.tasks(&query).await)?)?
+            }
+            Request::GetTask(TaskId { task_id }) => {
+                one(desk()?.store(async |store| store.task(task_id).await)?)
+            }
+            Request::CreateTask(Acting { arguments: new, agent_name }) => {
+                let me = self.name(agent_name)?;
+                one(desk()?.store(async |store| store.create_task(&me, &new).await)?)
+            }
+            Request::ClaimTask(Acting { arguments: TaskId { task_id }, agent_name }) => {
+                let me = self.name(agent_name)?;
+                one(desk()?.store(async |store| store.claim_task(task_id, &me).await)?)
+            }
+            Request::UpdateTaskStatus(Acting { arguments, agent_name }) => {
+                let NewStatus { task_id: id, status, force } = arguments;
+                let (me, reach) = (self.name(agent_name)?, Reach::forced(force));
+                one(desk()?.store(async |store| match status {
+                    Status::Open => store.release_task(id, &me, reach).await,
+                    Status::InProgress => store.claim_task(id, &me).await,
+                    Status::Completed => store.complete_task(id, &me, reach).await,
+                })?)
+            }
+            Request::SendMessage(Acting { arguments: new, agent_name }) => {
+                to_value(desk()?.send(&self.name(agent_name)?, &new)?)?
+            }
+            Request::FetchInbox(Acting { arguments, agent_name }) => {
+                let Fetch { unread_only, since, limit } = arguments;
+                let with_read = unread_only == Some(false);
+                let query = InboxQuery { with_read, since: time(since)?, limit };
+                to_value(desk()?.fetch(&self.name(agent_name)?, &query)?)?
+            }
+            Request::Handoff(Acting { arguments: Handoff { to, include_files }, agent_name }) => {
+                let me = self.name(agent_name)?;
+                to_value(desk()?.hand_off(&me, (&me, &to), include_files)?)?
+            }
+            Request::ListReservations(_) => reservations::list(&board)?,
+            Request::Reserve(Acting { arguments, agent_name }) => reservations::reserve(
+                project,
+                &board,
+                &self.holder(&board, agent_name)?,
+                arguments,
+            )?,
+            Request::Release(Acting { arguments, agent_name }) => reservations::release(
+                project,
+                &board,
+                &self.holder(&board, agent_name)?,
+                arguments,
+            )?,
+            Request::SearchEvidence(search) => evidence::search(project, search)?,
+            Request::GetEvidence(record) => evidence::get(project, &record.id)?,
+        })
+    }
+
+    /// A client without our hooks has no session here, so it goes by this server's process.
+    fn name(&self, given: Option<String>) -> Result<String, Failure> {
+        let name = given.or(interlinked_desk::caller(&self.0)?);
+        let name = name.unwrap_or_else(|| format!("mcp-{}", std::process::id()));
+        interlinked_store::check_name(&name)?;
+        Ok(name)
+    }
+}
+
+fn time(text: Option<String>) -> Result<Option<Timestamp>, Failure> {
+    Ok(text.map(|text| parse_since(&text, &ZonedDateTime::now())).transpose()?)
+}

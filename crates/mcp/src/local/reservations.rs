@@ -1,0 +1,87 @@
+use std::path::{Component, Path};
+
+use interlinked_coordination::{Board, Holder, LIFETIME, Lease};
+use interlinked_project::{Project, files};
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value, json};
+
+use super::Local;
+use crate::Failure;
+use crate::tools::{Release, Reserve};
+
+const MAX_SECONDS: u32 = 3600;
+const MAX_PATHS: usize = 1000;
+
+impl Local {
+    /// The caller's session where it has one, so that its own edits pass and its end releases.
+    pub(super) fn holder(&self, board: &Board, given: Option<String>) -> Result<Holder, Failure> {
+        let (name, now) = (self.name(given)?, Timestamp::now());
+        let own = board.caller_as_holder(&self.0.env, now)?.filter(|holder| holder.name == name);
+        Ok(own.unwrap_or_else(|| Holder::named(&name)))
+    }
+}
+
+pub fn list(board: &Board) -> Result<Value, Failure> {
+    Ok(json!({ "reservations": describe(&board.leases(Timestamp::now())?) }))
+}
+
+pub fn reserve(
+    project: &Project,
+    board: &Board,
+    holder: &Holder,
+    Reserve { paths, ttl_seconds }: Reserve,
+) -> Result<Value, Failure> {
+    let term = match ttl_seconds {
+        None => LIFETIME,
+        Some(seconds @ 1..=MAX_SECONDS) => SignedDuration::from_secs(seconds.into()),
+        Some(_) => return Err(format!("ttl_seconds is not from 1 to {MAX_SECONDS}").into()),
+    };
+    let paths = names(project, board, &paths)?;
+    let reservation = board.reserve(holder, &paths, term, Timestamp::now())?;
+    Ok(json!({
+        "ok": !reservation.is_blocked(),
+        "reserved": reservation.taken,
+        "conflicts": describe(reservation.conflicts.iter().map(|conflict| &conflict.lease)),
+    }))
+}
+
+pub fn release(
+    project: &Project,
+    board: &Board,
+    holder: &Holder,
+    Release { paths }: Release,
+) -> Result<Value, Failure> {
+    let paths = paths.map(|paths| names(project, board, &paths)).transpose()?;
+    let is_named = |lease: &Lease| {
+        let is_in = |folder: &String| Path::new(&lease.path).starts_with(folder);
+        paths.as_ref().is_none_or(|paths| paths.iter().any(is_in))
+    };
+    let released = board.release(Timestamp::now(), |it| it.holder.is(holder) && is_named(it))?;
+    Ok(json!({ "released": released.into_iter().map(|lease| lease.path).collect::<Value>() }))
+}
+
+/// The paths as leases spell them.
+fn names(project: &Project, board: &Board, paths: &[String]) -> Result<Vec<String>, Failure> {
+    if !(1..=MAX_PATHS).contains(&paths.len()) {
+        return Err(format!("give 1 to {MAX_PATHS} paths").into());
+    }
+    let top = project.repository.as_ref().map_or(&project.root, |repository| &repository.top);
+    let name = |path: &String| {
+        let resolved = files::resolve(&top.join(path));
+        if path.contains('*') && !resolved.exists() {
+            return Err(format!("{path:?} is a glob; name the files, or their folder").into());
+        }
+        let is_plain = !resolved.components().any(|part| part == Component::ParentDir);
+        let name = board.name_of(&resolved).filter(|name| is_plain && !name.is_empty());
+        name.ok_or_else(|| format!("{path:?} is not a file or folder inside the repository").into())
+    };
+    paths.iter().map(name).collect()
+}
+
+fn describe<'a>(leases: impl IntoIterator<Item = &'a Lease>) -> Value {
+    let describe = |Lease { path, holder, since, expires_at, .. }: &Lease| {
+        let name = &holder.name;
+        json!({ "path_pattern": path, "agent_name": name, "since": since, "expires_at": expires_at })
+    };
+    leases.into_iter().map(describe).collect()
+}

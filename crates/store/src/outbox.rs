@@ -1,0 +1,44 @@
+//! A message is stored first and handed to its recipient's hook afterwards. In between it is in
+//! the outbox, where it is found again after a crash.
+
+use jiff::Timestamp;
+
+use crate::sql::now;
+use crate::{Message, Result, Workspace};
+
+impl Workspace {
+    /// Oldest first.
+    pub async fn outbox(&self) -> Result<Vec<Message>> {
+        let rows = sqlx::query(
+            "SELECT * FROM messages
+             WHERE workspace = $1 AND posted_at IS NULL AND read_at IS NULL ORDER BY id",
+        );
+        rows.bind(&self.id).fetch_all(&self.pool).await?.iter().map(Message::of).collect()
+    }
+
+    /// Takes a message out of the outbox. `read_at` says that its recipient has all of it.
+    pub async fn mark_posted(&self, to: &str, id: i64, read_at: Option<Timestamp>) -> Result<()> {
+        let mark = sqlx::query(
+            "UPDATE messages SET posted_at = COALESCE(posted_at, $4), read_at = COALESCE(read_at, $5)
+             WHERE workspace = $1 AND recipient = $2 AND id = $3",
+        );
+        let read_at = read_at.map(Timestamp::as_millisecond);
+        mark.bind(&self.id).bind(to).bind(id).bind(now()).bind(read_at).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    /// Puts those of `messages` that were unread when they were fetched back into the outbox. With
+    /// `as_unread`, it undoes [`Self::take`] too.
+    pub async fn recall(&self, messages: &[Message], as_unread: bool) -> Result<()> {
+        let statement = if as_unread {
+            "UPDATE messages SET posted_at = NULL, read_at = NULL WHERE workspace = $1 AND id = $2"
+        } else {
+            "UPDATE messages SET posted_at = NULL WHERE workspace = $1 AND id = $2"
+        };
+        let mut transaction = self.begin().await?;
+        for Message { id, .. } in messages.iter().filter(|message| message.read_at.is_none()) {
+            sqlx::query(statement).bind(&self.id).bind(id).execute(&mut *transaction).await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+}

@@ -1,0 +1,65 @@
+//! What the commands for tasks and messages share.
+
+use clap::builder::{PossibleValuesParser, RangedI64ValueParser, TypedValueParser};
+use interlinked_desk::{Desk, Error};
+use interlinked_project::Project;
+use interlinked_store::{Error as Refusal, MAX_PAGE};
+
+use crate::ui::Hint;
+
+/// The name of whoever runs a command outside any agent's session.
+const TERMINAL: &str = "terminal";
+
+/// The desk, and the name under which this process acts.
+pub fn open(project: &Project) -> anyhow::Result<(Desk<'_>, String)> {
+    let name = interlinked_desk::caller(project).advise()?;
+    Ok((Desk::open(project).advise()?, name.unwrap_or_else(|| TERMINAL.into())))
+}
+
+/// A parser that lists an enum's words in the help.
+pub fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: std::str::FromStr<Err = String> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(words).try_map(|word| word.parse::<T>())
+}
+
+pub fn page_size() -> RangedI64ValueParser<u32> {
+    RangedI64ValueParser::new().range(1..=i64::from(MAX_PAGE))
+}
+
+pub trait Advise<T> {
+    /// Adds the next step.
+    fn advise(self) -> anyhow::Result<T>;
+}
+
+impl<T> Advise<T> for Result<T, Error> {
+    fn advise(self) -> anyhow::Result<T> {
+        let next_step = self.as_ref().err().map_or("", next_step);
+        self.hint(next_step)
+    }
+}
+
+fn next_step(error: &Error) -> &'static str {
+    match error {
+        Error::NoProject => "run it in your repository, or name that with -C",
+        Error::Refused(Refusal::NoSuchTask(_)) => "`interlinked tasks list` shows them",
+        Error::Refused(Refusal::Claimed { .. } | Refusal::Assigned { .. }) => {
+            "take another from `interlinked tasks list --status open`; if that agent is gone, \
+            `interlinked tasks release --force <id>` frees this one"
+        }
+        Error::Refused(Refusal::Completed(_)) => "create a new task for what is left to do",
+        Error::Refused(Refusal::TooNew(_)) => "upgrade interlinked; the store was left as it is",
+        Error::Refused(_) => "nothing was changed; correct it and try again",
+        Error::Authorship(_) => "leave out --include-files",
+        Error::File { cause, .. }
+            if cause.contains("malformed") || cause.contains("not a database") =>
+        {
+            "move the damaged file aside, and the next command starts an empty store"
+        }
+        Error::File { .. } => {
+            "make sure that it can be written; from a sandbox that keeps .git read-only, use the \
+            tools of `interlinked mcp serve`"
+        }
+    }
+}
