@@ -107,13 +107,15 @@ impl Ui {
 }
 
 /// Rows as lines whose cells line up.
-pub fn columns<const N: usize>(rows: impl IntoIterator<Item = [impl AsRef<str>; N]>) -> String {
+pub fn columns(rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>) -> String {
     let cell = |text: &str| printable(text).into_owned();
-    let rows: Vec<_> = rows.into_iter().map(|row| row.map(|text| cell(text.as_ref()))).collect();
-    let widths: [_; N] =
-        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
-    let line = |row: &[String; N]| {
-        let cells = row.iter().zip(widths).map(|(text, width)| format!("{text:width$}  "));
+    let rows = rows.into_iter().map(|row| row.into_iter().map(|it| cell(it.as_ref())).collect());
+    let rows: Vec<Vec<_>> = rows.collect();
+    let width =
+        |at| rows.iter().filter_map(|row| row.get(at)).map(|it: &String| it.chars().count()).max();
+    let widths: Vec<_> = (0..).map_while(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).map(|(text, &width)| format!("{text:width$}  "));
         cells.collect::<String>().trim_end().to_owned() + "\n"
     };
     rows.iter().map(line).collect()

@@ -117,7 +117,7 @@ fn activity(it: &Activity) -> String {
     let skipped =
         if *bad_rows > 0 { format!("; bad rows skipped: {bad_rows}") } else { String::new() };
     format!(
-        "in the whole record, {sessions} and {calls}: {edit_events} changed files, {errors} failed, {stops} stopped{skipped}"
+        "in the whole record, {sessions} and {calls}: {edit_events} with edits, {errors} failed, {stops} stopped{skipped}"
     )
 }
 

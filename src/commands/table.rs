@@ -1,5 +1,7 @@
 //! How the views print their rows, times and steps.
 
+use std::fmt;
+
 use interlinked_model::Verdict;
 use interlinked_model::text::{printable, shorten};
 use interlinked_reader::Coverage;
@@ -11,7 +13,7 @@ use serde_json::json;
 
 pub use super::checkpoint::view::count;
 use super::data::report_coverage;
-use super::logs::{inert_json, local_time};
+use super::logs::local_time;
 use crate::ui::{Ui, columns};
 
 /// Groups of records, of which the first `limit` are shown.
@@ -59,8 +61,16 @@ pub fn report_as(
     report: &impl Serialize,
     text: impl FnOnce() -> String,
 ) -> anyhow::Result<()> {
-    let text = if ui.json { inert_json(&serde_json::to_string_pretty(report)?) } else { text() };
-    Ok(ui.print(text)?)
+    #[derive(Serialize)]
+    #[serde(transparent)]
+    struct Both<R>(R, #[serde(skip)] String);
+
+    impl<R> fmt::Display for Both<R> {
+        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str(&self.1)
+        }
+    }
+    ui.report(&Both(report, if ui.json { String::new() } else { text() }))
 }
 
 pub fn time(at: Option<Timestamp>) -> String {

@@ -75,7 +75,7 @@ test("search marks the match, and unfolds to the record", async () => {
   await visit("overview");
   await page.keyboard.press("/");
   await page.keyboard.type("s/double");
-  assert.deepEqual(new Set(await texts(".hit mark")), new Set(["s/double"]));
+  assert.deepEqual(await texts(".hit mark"), ["s/double"]);
   await page.locator(".hit summary > code").first().click();
   assert.ok((await texts(".hit[open] dt")).includes("tool_input.command"));
   await page.keyboard.press("/");

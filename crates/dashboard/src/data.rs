@@ -65,7 +65,8 @@ pub struct Usage {
 #[derive(Debug, Serialize)]
 pub struct Hits {
     pub hits: Vec<Hit>,
-    pub more: bool,
+    /// The offset of the next page.
+    pub next: Option<usize>,
     /// What could not be searched.
     pub caveat: Option<String>,
 }

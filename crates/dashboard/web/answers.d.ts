@@ -9,7 +9,7 @@ export interface Answers {
   file: { steps: Step[]; total: number };
   checkpoints: { checkpoints: Checkpoint[]; total: number };
   checkpoint: Diff;
-  search: { hits: Hit[]; more: boolean; caveat: string | null };
+  search: { hits: Hit[]; next: number | null; caveat: string | null };
   record: Record<string, unknown>;
 }
 

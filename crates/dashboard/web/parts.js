@@ -8,7 +8,7 @@ import { icon } from "./icons.js";
 import { link } from "./route.js";
 
 /** The common clients never share a colour. */
-const CLIENTS = ["claude", "codex", "gemini", "cursor", "copilot", "opencode"];
+const CLIENTS = ["claude", "codex", "cursor", "gemini", "copilot", "opencode"];
 const COLOURS = 8;
 
 /** @param {string | null} name */

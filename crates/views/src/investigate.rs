@@ -4,12 +4,15 @@ use std::collections::{BTreeSet, HashSet};
 
 use interlinked_model::Verdict;
 use interlinked_reader::{Coverage, Field, Filter, Page, Reader, Record, Text};
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 use crate::{Kind, Phase, Step, steps};
 
 /// More than any call leaves in all sources together.
 const ROWS_TO_A_STEP: usize = 12;
+/// How far apart the rows of a call with no id are looked for.
+const LONGEST_CALL: SignedDuration = SignedDuration::from_mins(10);
 
 #[derive(Debug, Serialize)]
 pub struct Investigation {
@@ -33,19 +36,15 @@ pub fn investigate(reader: &Reader, filter: &Filter, limit: usize) -> Investigat
     let matched: HashSet<_> = records.iter().map(Record::id).collect();
 
     // A filter on a file or a verdict matches only some of a call's rows.
-    let calls: BTreeSet<_> = records.iter().filter_map(identity).collect();
-    if !calls.is_empty() {
-        let ids = calls.iter().map(|(_, call)| Text::literal(call));
+    let calls = Calls::of(&records);
+    if let Some(text) = calls.text() {
         let Filter { sources, category, live_only, .. } = filter.clone();
-        let text = Some(Text::Any(ids.collect()));
-        let wider = Filter { sources, category, live_only, text, ..Filter::default() };
+        let wider = Filter { sources, category, live_only, text: Some(text), ..Filter::default() };
         let mut whole = Vec::new();
-        let second = reader.each(&wider, |record| {
-            whole.extend(identity(&record).is_some_and(|it| calls.contains(&it)).then_some(record));
-        });
+        let second = reader.each(&wider, |it| whole.extend(calls.may_have(&it).then_some(it)));
         coverage.complete &= second.complete;
-        // Where times are equal, a row with no id of its own thus follows the start of its call.
-        records.retain(|record| identity(record).is_none());
+        let found: HashSet<_> = whole.iter().map(Record::id).collect();
+        records.retain(|record| !found.contains(&record.id()));
         records.extend(whole.into_iter().rev());
     }
 
@@ -57,9 +56,46 @@ pub fn investigate(reader: &Reader, filter: &Filter, limit: usize) -> Investigat
     Investigation { steps, has_more, coverage }
 }
 
-/// An id is only unique within its session.
-fn identity(record: &Record) -> Option<(Option<String>, String)> {
-    Some((record.get(Field::Session).map(Into::into), record.get(Field::Call)?.into()))
+/// What tells the other rows of some rows' calls. Each pair starts with the session, since an id
+/// is unique only there.
+#[derive(Default)]
+struct Calls {
+    ids: BTreeSet<(String, String)>,
+    /// Where a client gives its calls no id.
+    times: BTreeSet<(String, Timestamp)>,
+}
+
+impl Calls {
+    fn of(records: &[Record]) -> Self {
+        let mut calls = Self::default();
+        for record in records {
+            let session = record.get(Field::Session).unwrap_or_default().to_owned();
+            match (record.get(Field::Call), record.get(Field::Tool).and(record.time())) {
+                (Some(id), _) => calls.ids.insert((session, id.into())),
+                (None, Some(time)) if !session.is_empty() => calls.times.insert((session, time)),
+                _ => false,
+            };
+        }
+        calls
+    }
+
+    /// What each such row holds.
+    fn text(&self) -> Option<Text> {
+        let (ids, sessions) = (self.ids.iter().map(|it| &it.1), self.times.iter().map(|it| &it.0));
+        let all: BTreeSet<_> = ids.chain(sessions).collect();
+        (!all.is_empty()).then(|| Text::Any(all.into_iter().map(Text::literal).collect()))
+    }
+
+    fn may_have(&self, record: &Record) -> bool {
+        let session = || record.get(Field::Session).unwrap_or_default().to_owned();
+        let is_near = |time: Timestamp| {
+            let (from, to) = (time.checked_sub(LONGEST_CALL), time.checked_add(LONGEST_CALL));
+            let span = (session(), from.unwrap_or(time))..=(session(), to.unwrap_or(time));
+            self.times.range(span).next().is_some()
+        };
+        record.get(Field::Call).is_some_and(|id| self.ids.contains(&(session(), id.into())))
+            || record.time().is_some_and(is_near)
+    }
 }
 
 fn missing(step: &Step) -> Vec<Phase> {

@@ -223,7 +223,8 @@ fn summary(record: &Record, kind: Kind, files: &[String]) -> Option<String> {
 
 /// On one line, and without the heading that names the rule.
 fn reason(record: &Record) -> Option<String> {
-    let text = record.row.text("guard_reason").or_else(|| record.row.text("error"))?;
+    let objection = record.row.text("guard_reason").and_then(|text| text.lines().next());
+    let text = objection.or_else(|| record.row.text("error"))?;
     let heading = format!("interlinked [{}]", record.get(Field::Rule).unwrap_or_default());
     let words: Vec<_> = text.strip_prefix(&heading).unwrap_or(text).split_whitespace().collect();
     Some(shorten(&words.join(" "), REASON).into_owned())

@@ -88,6 +88,9 @@ impl fmt::Display for Report {
             writeln!(f, "{line}")?;
             step.reason.iter().try_for_each(|reason| writeln!(f, "    {}", printable(reason)))?;
             write!(f, "    records {}", step.records.join(" "))?;
+            step.checkpoint
+                .iter()
+                .try_for_each(|id| write!(f, "; checkpoint {}", printable(id)))?;
             missing.iter().try_for_each(|phase| write!(f, "; no {phase} is recorded"))?;
             writeln!(f)?;
         }

@@ -70,6 +70,22 @@ fn who_changed_a_file_is_known_by_call_and_by_line() {
 }
 
 #[test]
+fn calls_without_ids_are_joined_by_their_order() {
+    let world = project();
+    let call =
+        |command| json!({ "tool_name": "run_shell_command", "tool_input": { "command": command } });
+    for command in ["echo 1 >> src/util.ts", "ls", "echo 1 >> src/util.ts"] {
+        hook(&world, "gemini-cli", "BeforeTool", call(command));
+        world.sh(command);
+        hook(&world, "gemini-cli", "AfterTool", call(command));
+    }
+    let change = json!(["gemini-cli", "echo 1 >> src/util.ts", ["src/util.ts"], []]);
+    let steps = &report(&world, "data investigate --file src/util.ts")["steps"];
+    assert_eq!(pick(steps, "agent summary files missing"), json!([change, change]));
+    assert_eq!(report(&world, "data sessions")["rows"][0]["calls"], 3);
+}
+
+#[test]
 fn lines_keep_their_author_through_a_move_and_a_commit() {
     let world = project();
     play(

@@ -17,7 +17,7 @@ pub fn diff(project: &Project, id: &str) -> Result<Diff, stored::Error> {
         |it: &stored::Checkpoint| it.timestamp < checkpoint.timestamp && store.is_restorable(it);
     let earlier = store.list()?.into_iter().find(is_earlier);
     let against = match (&earlier, &checkpoint.base_commit) {
-        (Some(earlier), _) => format!("checkpoint {}", earlier.id),
+        (Some(earlier), _) => earlier.id.clone(),
         (None, Some(commit)) => format!("commit {commit:.12}"),
         (None, None) => "nothing".into(),
     };

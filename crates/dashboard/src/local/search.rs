@@ -1,10 +1,12 @@
-use interlinked_reader::{Field, Filter, Reader, Record, Text};
+use std::collections::HashSet;
+
+use interlinked_reader::{Field, Filter, Page, Reader, Record, Text};
 use jiff::Timestamp;
 use serde_json::json;
 
 use crate::data::{Hit, Hits};
 
-const PAGE: usize = 40;
+const PAGE: usize = 100;
 /// The characters that are shown on each side of a match.
 const AROUND: usize = 90;
 
@@ -12,10 +14,26 @@ const AROUND: usize = 90;
 pub fn search(reader: &Reader, text: &str, since: Option<Timestamp>, offset: usize) -> Hits {
     let has_capital = text.contains(char::is_uppercase);
     let text = if has_capital { Text::literal(text) } else { Text::any_case(text) };
-    let filter = Filter { text: Some(text.clone()), since, ..Filter::default() };
-    let page = reader.newest(&filter, offset, PAGE);
-    let hits = page.records.iter().map(|record| hit(record, &text)).collect();
-    Hits { hits, more: page.has_more, caveat: super::caveat(&page.coverage) }
+    // Given the time, the reader would go through all that is older to fill a page.
+    let filter = Filter { text: Some(text.clone()), ..Filter::default() };
+    let Page { records, has_more, coverage } = reader.newest(&filter, offset, PAGE);
+    let is_recent = |record: &&Record| record.time() >= since;
+    let is_imported = |record: &Record| record.get(Field::Origin) == Some("imported");
+    let may_go_on = records.last().is_some_and(|last| is_recent(&last) || is_imported(last));
+
+    // A call's rows repeat its input. The newest has the most.
+    let mut seen = HashSet::new();
+    let is_news = |(record, hit): &(&Record, Hit)| {
+        let subject = record.get(Field::Call).or_else(|| record.get(Field::Summary));
+        let subject = subject.filter(|_| record.get(Field::Tool).is_some());
+        seen.insert((hit.session.clone(), subject.unwrap_or(&hit.id).to_owned()))
+    };
+    let hits = records.iter().filter(is_recent).map(|record| (record, hit(record, &text)));
+    Hits {
+        hits: hits.filter(is_news).map(|(_, hit)| hit).collect(),
+        next: (has_more && may_go_on).then_some(offset + PAGE),
+        caveat: super::caveat(&coverage),
+    }
 }
 
 fn hit(record: &Record, text: &Text) -> Hit {

@@ -4,10 +4,10 @@ use interlinked_transcripts::usage::{Response, responses};
 use crate::data::Usage;
 
 pub const SOURCES: [&str; 2] = ["timeline", "costs"];
-const MEBIBYTES: u64 = 256;
+const MEBIBYTES: u32 = 128;
 
 pub fn latest(reader: &Reader) -> Usage {
-    let bounded = reader.clone().within(Budget { bytes: MEBIBYTES << 20, records: u64::MAX });
+    let bounded = reader.clone().within(Budget::new(MEBIBYTES, u64::MAX));
     let (responses, coverage) = responses(&bounded, &Filter::default());
     let amounts = |Response { at, tokens, .. }: Response| {
         let kinds = [

@@ -46,7 +46,8 @@ async function detail(id) {
       ".facts",
       {},
       checkpoint.session && sessionLink(checkpoint.agent, checkpoint.session),
-      h("span.muted.grow", {}, `${moment(checkpoint.at)}, against ${against}`),
+      h("span.muted", {}, `${moment(checkpoint.at)}, against ${against}`),
+      h("span.grow"),
       /^[0-9a-f]+$/.test(checkpoint.id) && copyable(`interlinked rewind ${checkpoint.id}`),
     ),
     total > 0

@@ -11,12 +11,10 @@ export async function search({ since, get }) {
   const q = get("q");
   if (!q) return [empty("Type above to search commands, prompts, output and transcripts.")];
   const offset = Math.max(0, Math.trunc(Number(get("offset"))) || 0);
-  const { hits, more, caveat } = await ask("search", { q, since, offset: String(offset) });
-  const end = offset + hits.length;
+  const { hits, next, caveat } = await ask("search", { q, since, offset: String(offset) });
   const pages = [
-    hits.length > 0 && `${offset + 1} to ${end}`,
     offset > 0 && h("a", { href: link("search", { q }) }, "Newest"),
-    more && h("a", { href: link("search", { q, offset: String(end) }) }, "Older"),
+    next !== null && h("a", { href: link("search", { q, offset: String(next) }) }, "Older"),
   ];
   return [
     card(
