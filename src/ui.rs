@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
+use indicatif::{ProgressBar, ProgressStyle};
 use interlinked_model::text::printable;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::Serialize;
@@ -53,6 +54,17 @@ impl Ui {
         let _ = io::stderr().write_all(escaped(format_args!("warning: {text}")).as_bytes());
     }
 
+    /// A bar on stderr for work on so many bytes. Only a terminal shows it.
+    pub fn progress(&mut self, bytes: u64) -> ProgressBar {
+        let style = ProgressStyle::with_template(
+            "{wide_bar} {decimal_bytes}/{decimal_total_bytes}, {eta} left",
+        );
+        match style {
+            Ok(style) if !self.json => ProgressBar::new(bytes).with_style(style),
+            _ => ProgressBar::hidden(),
+        }
+    }
+
     pub fn can_ask(&self) -> bool {
         !self.json && io::stdin().is_terminal() && io::stderr().is_terminal()
     }
@@ -88,14 +100,20 @@ impl Ui {
         }
     }
 
+    /// An error and its causes, without its hint.
+    pub fn message(error: &anyhow::Error) -> String {
+        let hint = error.downcast_ref::<NextStep>().map(|step| step.0.as_str());
+        let causes = error.chain().map(ToString::to_string).filter(|cause| Some(&**cause) != hint);
+        causes.collect::<Vec<_>>().join(": ")
+    }
+
     /// Reports the error that ended a command. A reader that left early is not one.
     pub fn fail(&mut self, error: &anyhow::Error) -> ExitCode {
         if error.downcast_ref().is_some_and(is_closed) {
             return ExitCode::SUCCESS;
         }
         let hint = error.downcast_ref::<NextStep>().map(|step| step.0.as_str());
-        let causes = error.chain().map(ToString::to_string).filter(|cause| Some(&**cause) != hint);
-        let message = causes.collect::<Vec<_>>().join(": ");
+        let message = Self::message(error);
         let text = match hint {
             _ if self.json => json!({ "error": message, "details": hint }).to_string(),
             Some(hint) => format!("error: {message}\nhint: {hint}"),

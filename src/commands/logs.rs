@@ -9,7 +9,7 @@ use interlinked_evidence::{BadRow, Entry, Fault, Log, Row};
 use interlinked_model::Verdict;
 use interlinked_model::text::{printable, shorten};
 use interlinked_project::Project;
-use interlinked_reader::{Filter, parse_since};
+use interlinked_reader::{Filter, Latest, parse_since};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 
@@ -56,8 +56,7 @@ impl Args {
         let log = Log::new(&Config::load(project).data_dir);
         let name = project.display(log.path());
         let unreadable = || format!("cannot read {name}");
-        let mut rows = log
-            .newest_first()
+        let mut rows = Latest::of(&log)
             .with_context(unreadable)
             .hint("move it aside, and the next event starts a new log")?;
         if let Some(fault) = fault(project, &log) {
@@ -75,7 +74,7 @@ impl Args {
         report_bad(ui, &name, &bad);
         if self.follow {
             view.print(ui, &latest)?;
-            let mut follower = log.follow(rows).with_context(unreadable)?;
+            let mut follower = rows.follow(&log).with_context(unreadable)?;
             while ui.has_reader() {
                 thread::sleep(POLL);
                 let added = follower.poll().with_context(unreadable)?;
@@ -238,7 +237,8 @@ pub fn inert_json(json: &str) -> String {
 pub fn report_bad(ui: &mut Ui, log: &str, bad: &[BadRow]) {
     const NAMED: usize = 3;
     for row in bad.iter().take(NAMED) {
-        ui.warn(format_args!("in {log}, {row} and was skipped"));
+        let file = row.archive.as_deref().unwrap_or(log);
+        ui.warn(format_args!("in {file}, {row} and was skipped"));
     }
     if bad.len() > NAMED {
         ui.warn(format_args!("{} more bad rows were skipped", bad.len() - NAMED));

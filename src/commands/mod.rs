@@ -2,9 +2,12 @@
 
 mod activity;
 mod allow;
+mod audit;
 mod checkpoint;
 mod ci_status;
 mod clean;
+mod collect;
+mod compact;
 mod context;
 mod data;
 mod disable;
@@ -100,6 +103,9 @@ pub enum Command {
     Impact(impact::Args),
     Trace(trace::Args),
     Telemetry(telemetry::Args),
+    Collect(collect::Args),
+    Compact(compact::Args),
+    Audit(audit::Args),
     Context(context::Args),
     Env(env::Args),
     Harness(harness::Args),
@@ -158,6 +164,9 @@ impl Command {
             Self::Impact(args) => args.run(project, ui),
             Self::Trace(args) => args.run(project, ui),
             Self::Telemetry(args) => args.run(project, ui),
+            Self::Collect(args) => args.run(project, ui),
+            Self::Compact(args) => args.run(project, ui),
+            Self::Audit(args) => args.run(project, ui),
             Self::Context(args) => args.run(project, ui),
             Self::Env(args) => args.run(project, ui),
             Self::Harness(args) => args.run(project, ui),

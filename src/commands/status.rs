@@ -1,19 +1,22 @@
 use std::fmt;
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use interlinked_clients::Client;
 use interlinked_config::{Config, Mode};
-use interlinked_evidence::{Fault, Log, Recent, runtime};
+use interlinked_evidence::{Fault, Log, Recent, runtime, upkeep};
 use interlinked_install::health::{self, Check, Status};
 use interlinked_install::{Installed, installed};
 use interlinked_model::text::{printable, shorten};
 use interlinked_project::Project;
 use interlinked_project::stand_down::{self, Marker};
+use interlinked_reader::{Form, Listing};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
+use super::audit::count;
 use super::logs::{self, headline, local_time, report_bad};
 use super::watch;
 use crate::installer::{Explained, own_binary};
@@ -40,6 +43,7 @@ struct Report {
     switched_off_by: Option<String>,
     clients: Vec<ClientState>,
     log: LogState,
+    evidence: Evidence,
     #[serde(flatten)]
     recent: Recent,
 }
@@ -69,6 +73,17 @@ struct LogState {
     path: String,
     bytes: u64,
     fault: Option<Fault>,
+}
+
+/// Every log and archive in the data folder, as the folder's listing has them.
+#[derive(Serialize)]
+struct Evidence {
+    bytes: u64,
+    files: u64,
+    archive_bytes: u64,
+    archives: u64,
+    /// Why the latest `data maintain` failed.
+    maintenance_fault: Option<Fault>,
 }
 
 impl Args {
@@ -125,8 +140,24 @@ impl Report {
             switched_off_by,
             clients,
             log,
+            evidence: Evidence::of(&config.data_dir),
             recent,
         })
+    }
+}
+
+impl Evidence {
+    fn of(data_dir: &Path) -> Self {
+        let listing = Listing::of(data_dir);
+        let files = || listing.streams.iter().flat_map(|stream| &stream.parts);
+        let archives = || files().filter(|file| file.form != Form::Live);
+        Self {
+            bytes: files().map(|file| file.bytes).sum(),
+            files: files().count() as u64,
+            archive_bytes: archives().map(|file| file.bytes).sum(),
+            archives: archives().count() as u64,
+            maintenance_fault: upkeep::fault(data_dir),
+        }
     }
 }
 
@@ -186,6 +217,23 @@ impl fmt::Display for Report {
         writeln!(f, "{:13}{}, {}", "Log", self.log.path, size(self.log.bytes))?;
         if let Some(fault) = &self.log.fault {
             writeln!(f, "{:13}NOT recording: {}", "", fault.cause)?;
+        }
+        let Evidence { bytes, files, archive_bytes, archives, maintenance_fault } = &self.evidence;
+        if *bytes > self.log.bytes {
+            write!(f, "{:13}{} in {}", "Evidence", size(*bytes), count(*files, "file"))?;
+            if *archives > 0 {
+                write!(
+                    f,
+                    ", of which {} in {}",
+                    size(*archive_bytes),
+                    count(*archives, "archive")
+                )?;
+            }
+            writeln!(f)?;
+        }
+        if let Some(fault) = maintenance_fault {
+            let fix = "interlinked data maintain --execute";
+            writeln!(f, "{:13}FAILED: {}; fix that and run: {fix}", "Maintenance", fault.cause)?;
         }
 
         if !self.recent.sessions.is_empty() {

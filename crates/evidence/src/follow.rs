@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
-use crate::read::Line;
 use crate::{BadRow, Entry, Log, NewestFirst};
 
 pub struct Follower {
@@ -47,7 +46,7 @@ impl Follower {
         let complete = memchr::memrchr(b'\n', &self.pending).map_or(0, |last| last + 1);
         for line in self.pending[..complete].split_inclusive(|&byte| byte == b'\n') {
             let bytes = line[..line.len() - 1].to_vec();
-            entries.extend(Entry::parse(Line { offset: self.offset, bytes }));
+            entries.extend(Entry::of_line(self.offset, bytes));
             self.offset += line.len() as u64;
         }
         self.pending.drain(..complete);
@@ -61,7 +60,7 @@ impl Follower {
         let Some(mut file) = file else { return Ok(None) };
         let moved = archived.saturating_sub(self.archived);
         let problem = "follows rows that were archived before they could be shown";
-        let missed = (moved > self.offset).then_some(BadRow { offset: 0, problem });
+        let missed = (moved > self.offset).then(|| BadRow::at(0, problem));
         self.offset = if moved == 0 { 0 } else { self.offset.saturating_sub(moved) };
         file.seek(SeekFrom::Start(self.offset))?;
         (self.file, self.archived) = (Some(file), archived);

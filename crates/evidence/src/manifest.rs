@@ -90,6 +90,10 @@ impl Default for Manifest {
 }
 
 impl Manifest {
+    pub fn next_seq(&self) -> u64 {
+        self.segments.last().map_or(1, |last| last.seq.saturating_add(1))
+    }
+
     /// The archives whose rows come before those of `live`, oldest first.
     pub fn behind(&self, live: Option<&Metadata>) -> impl Iterator<Item = &Segment> {
         self.segments.iter().filter(move |segment| !segment.repeats(live))

@@ -28,12 +28,20 @@ pub struct Entry {
 pub struct BadRow {
     pub offset: u64,
     pub problem: &'static str,
+    /// The file that it is in, from the data folder, unless that is the live one.
+    pub archive: Option<String>,
+}
+
+impl BadRow {
+    pub fn at(offset: u64, problem: &'static str) -> Self {
+        Self { offset, problem, archive: None }
+    }
 }
 
 impl Entry {
     /// `None` for a blank line.
-    pub(crate) fn parse(Line { offset, bytes }: Line) -> Option<Result<Self, BadRow>> {
-        let bad = |problem| BadRow { offset, problem };
+    pub fn of_line(offset: u64, bytes: Vec<u8>) -> Option<Result<Self, BadRow>> {
+        let bad = |problem| BadRow::at(offset, problem);
         let parse = |bytes| {
             let mut line = String::from_utf8(bytes).map_err(|_| bad("is not UTF-8"))?;
             // An editor may have put a byte order mark before the first row.
@@ -48,6 +56,10 @@ impl Entry {
         };
         (!bytes.trim_ascii().is_empty()).then(|| parse(bytes))
     }
+
+    pub(crate) fn parse(line: Line) -> Option<Result<Self, BadRow>> {
+        Self::of_line(line.offset, line.bytes)
+    }
 }
 
 /// The log as it was when opened, last row first.
@@ -59,6 +71,12 @@ pub struct NewestFirst {
 }
 
 impl NewestFirst {
+    /// Whether another file has taken the name of the one that this reads.
+    pub fn is_replaced(&self, log: &Log) -> bool {
+        let opened = self.lines.as_ref().and_then(|lines| lines.file.metadata().ok());
+        opened.is_some_and(|opened| !log.is_live(&opened))
+    }
+
     pub(crate) fn into_file(self) -> Option<File> {
         self.lines.map(|lines| lines.file)
     }

@@ -8,9 +8,9 @@ use interlinked_project::{files, json};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::Fault;
 use crate::limits::check_size_limit;
 use crate::log::SMALL_FILE;
-use crate::{Fault, Log};
 
 const VERSION: u32 = 1;
 const SETTINGS: &str = "data.config.json";
@@ -72,8 +72,14 @@ impl Settings {
         }
     }
 
-    pub fn is_due_for_rotation(&self, log: &Log) -> bool {
-        log.size() >= u64::from(self.compact_at_mb) << 20
+    pub fn save(&self, data_dir: &Path) -> io::Result<()> {
+        let text = serde_json::to_string_pretty(self)? + "\n";
+        files::write_private(&Self::path(data_dir), text.as_bytes())
+    }
+
+    /// The size at which a log is rotated.
+    pub fn threshold_bytes(&self) -> u64 {
+        u64::from(self.compact_at_mb) << 20
     }
 }
 

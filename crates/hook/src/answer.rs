@@ -14,7 +14,7 @@ use crate::boundary::Stage;
 use crate::caller::{self, Call};
 use crate::decide::Gate;
 use crate::record::{record, record_changes};
-use crate::{SELF_TEST, daemon, memo, reminders, snapshot, worktree};
+use crate::{SELF_TEST, daemon, memo, reminders, snapshot, upkeep, worktree};
 
 pub fn answer(arguments: &Arguments, stage: &Stage) {
     let start = Instant::now();
@@ -75,6 +75,9 @@ pub fn answer(arguments: &Arguments, stage: &Stage) {
             .iter()
             .flat_map(Record::take_changed)
             .for_each(|it| record_changes(&project, &config, &it));
+    }
+    if is_set_up && upkeep::is_time(client, event.kind) {
+        upkeep::start(&project, &config.data_dir);
     }
     if is_unannounced || matches!(event.kind, EventKind::SessionStart | EventKind::Stop) {
         memo::sweep(&project);

@@ -10,6 +10,7 @@ mod memo;
 mod record;
 mod reminders;
 mod snapshot;
+mod upkeep;
 mod worktree;
 
 use std::process::ExitCode;

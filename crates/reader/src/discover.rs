@@ -8,6 +8,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::catalog::Source;
+use interlinked_evidence::Log;
+
 use crate::{Form, Member, Part, Problem, Stream, catalog};
 
 const MOST_ENTRIES: usize = 50_000;
@@ -118,6 +120,7 @@ impl Listing {
             is_gzip: path.ends_with(".gz"),
             bytes: metadata.len(),
             modified: metadata.modified()?,
+            members: Vec::new(),
             location: entry.path(),
             held: None,
         };
@@ -140,6 +143,7 @@ impl Listing {
             }
             let mut parts: Vec<_> = files.into_iter().map(|file| file.part).collect();
             drop_unfinished_rotation(&mut parts);
+            add_members(&stem, &mut parts);
             self.streams.push(Stream { source: Arc::new(source), parts });
         }
         is_steady
@@ -160,6 +164,24 @@ fn place(path: &str) -> Option<(&str, (Form, i64))> {
         None if plain != path || path.starts_with(ARCHIVE) => (stem, (Form::Archive, i64::MAX)),
         None => (stem, (Form::Live, 0)),
     })
+}
+
+/// The manifest says where an archive can be entered, unless that was compressed anew since.
+fn add_members(stem: &str, parts: &mut [Part]) -> Option<()> {
+    let archive = parts.iter().find(|part| part.path.starts_with(ARCHIVE))?;
+    let logs = Log::all(archive.location.parent()?.parent()?);
+    let manifest = logs.iter().find(|log| log.name() == stem)?.manifest().ok()?;
+    for segment in manifest.segments {
+        let is_it = |part: &&mut Part| {
+            part.bytes == segment.gz_bytes && part.path.strip_prefix(ARCHIVE) == Some(&segment.file)
+        };
+        let is_in_order = segment.members.is_sorted_by(|a, b| a.0 < b.0 && a.1 < b.1);
+        if let Some(part) = parts.iter_mut().find(is_it).filter(|_| is_in_order) {
+            let members = segment.members.iter();
+            part.members = members.map(|&(text, stored)| Member { stored, text }).collect();
+        }
+    }
+    Some(())
 }
 
 /// A rotation writes its archive and then shortens the live file. Until it has, or if it died in

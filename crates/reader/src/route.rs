@@ -45,7 +45,15 @@ pub struct Member {
 
 impl Route {
     pub fn whole(stream: &Stream) -> Self {
-        let spans = stream.parts.iter().enumerate().map(|(at, part)| Span::new(at, part.whole()));
+        let spans = stream.parts.iter().enumerate().flat_map(|(at, part)| {
+            let starts = [Member::default()].into_iter().chain(part.members.iter().copied());
+            let ends = part.members.iter().map(|next| next.text).chain([part.whole().end]);
+            starts.zip(ends).map(move |(member, end)| Span {
+                part: at,
+                range: member.text..end,
+                member,
+            })
+        });
         Self { spans: spans.collect(), indexed_bytes: 0 }
     }
 }

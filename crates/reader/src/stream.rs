@@ -31,6 +31,8 @@ pub struct Part {
     /// On disk, when it was listed. What is appended later is not read.
     pub bytes: u64,
     pub modified: SystemTime,
+    /// Of an archive, the members after the first that its manifest lists. Each starts a line.
+    pub(crate) members: Vec<Member>,
     pub(crate) location: PathBuf,
     /// A live file is held open, so that a rotation cannot take rows from under the reader.
     pub(crate) held: Option<Arc<File>>,

@@ -23,7 +23,6 @@ const BATCH: usize = 256;
 const NAMED: usize = 100;
 
 pub struct Selection<'a> {
-    pub provider: &'static Provider,
     /// Only the sessions that began in this folder or below it.
     pub project: Option<&'a Path>,
     pub since: Option<Timestamp>,
@@ -83,11 +82,16 @@ impl<'a> Collector<'a> {
     }
 
     /// Fails only if the timeline cannot be written. `advance` is told of the bytes as they go.
-    pub fn add(&mut self, transcript: &Transcript, advance: impl Fn(u64)) -> io::Result<()> {
+    pub fn add(
+        &mut self,
+        provider: &Provider,
+        transcript: &Transcript,
+        advance: impl Fn(u64),
+    ) -> io::Result<()> {
         if self.is_too_old(transcript.modified) {
             return Ok(());
         }
-        let (path, provider) = (&transcript.path, self.selection.provider);
+        let path = &transcript.path;
         let (mut format, mut context) = ((provider.format)(), transcript.context());
         let (mut screen, mut seen) = (Screen::default(), Seen::default());
         let rows = rows::of(path).unwrap_or_else(|error| Box::new([Err(error)].into_iter()));

@@ -1,13 +1,16 @@
 //! `interlinked data`: the whole record, through one reader and one set of filter flags.
 
+mod audit;
 mod catalog;
 mod checks;
+mod configure;
 mod files;
 mod filters;
 mod health;
 mod hits;
 mod index;
 mod investigate;
+mod maintain;
 mod recurrence_inventory;
 mod scan;
 mod schema;
@@ -16,6 +19,7 @@ mod sessions;
 mod show;
 mod status;
 mod suggestions;
+mod usage;
 mod view;
 
 use std::process::ExitCode;
@@ -52,6 +56,10 @@ enum Command {
     Suggestions(suggestions::Args),
     Schema(schema::Args),
     RecurrenceInventory(recurrence_inventory::Args),
+    Usage(usage::Args),
+    Configure(configure::Args),
+    Maintain(maintain::Args),
+    Audit(audit::Args),
 }
 
 impl Args {
@@ -71,6 +79,10 @@ impl Args {
             Command::Suggestions(args) => args.run(project, ui),
             Command::Schema(args) => args.run(project, ui),
             Command::RecurrenceInventory(args) => args.run(project, ui),
+            Command::Usage(args) => args.run(project, ui),
+            Command::Configure(args) => args.run(project, ui),
+            Command::Maintain(args) => args.run(project, ui),
+            Command::Audit(args) => args.run(project, ui),
         }
     }
 }

@@ -5,9 +5,9 @@ use std::io;
 use std::path::Path;
 
 use interlinked_clients::{CLAUDE, Client};
-use interlinked_evidence::{NewestFirst, Row};
+use interlinked_evidence::Row;
 use interlinked_model::{Event, EventKind, Subagent, Verdict};
-use interlinked_reader::Filter;
+use interlinked_reader::{Filter, Latest};
 
 use crate::commands::logs::OLDER_ROWS;
 
@@ -16,7 +16,7 @@ use crate::commands::logs::OLDER_ROWS;
 const WAITING: usize = 64;
 
 pub struct History<'a> {
-    rows: NewestFirst,
+    rows: Latest,
     filter: Filter,
     root: &'a Path,
     verdicts: VecDeque<Row>,
@@ -33,7 +33,7 @@ pub struct Past {
 }
 
 impl<'a> History<'a> {
-    pub fn new(rows: NewestFirst, filter: Filter, root: &'a Path) -> Self {
+    pub fn new(rows: Latest, filter: Filter, root: &'a Path) -> Self {
         Self { rows, filter, root, verdicts: VecDeque::new(), unreadable: 0 }
     }
 

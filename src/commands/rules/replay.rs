@@ -8,7 +8,7 @@ use interlinked_evidence::Log;
 use interlinked_model::text::shorten;
 use interlinked_model::{Objection, Verdict};
 use interlinked_project::Project;
-use interlinked_reader::Filter;
+use interlinked_reader::{Filter, Latest};
 use interlinked_secrets::redact;
 use jiff::{Timestamp, ZonedDateTime};
 use serde::Serialize;
@@ -82,7 +82,7 @@ impl Args {
 
         let log = Log::new(&config.data_dir);
         let unreadable = || format!("cannot read {}", project.display(log.path()));
-        let rows = log.newest_first().with_context(unreadable)?;
+        let rows = Latest::of(&log).with_context(unreadable)?;
         let mut history = History::new(rows, Filter { since, ..Filter::default() }, &project.root);
         let mut report = Report::default();
         for past in history.by_ref().take(self.limit.unwrap_or(usize::MAX)) {
