@@ -273,3 +273,19 @@ fn a_data_folder_among_a_persons_files_hides_none_of_them() {
     assert_eq!(world.sh("git status --porcelain"), "?? src/activity.jsonl\n?? src/new.rs\n");
     assert!(world.run("interlinked doctor", "").stdout.contains("git does not ignore src/"));
 }
+
+#[test]
+fn personal_data_is_redacted_from_content_alone() {
+    let world = cloned();
+    let config = r#"{"pii_patterns":[{"pattern":"\\d{4,}"}],"pii_opt_in":["email"]}"#;
+    world.write(".interlinked/config.json", config);
+    let long = format!("{} ann@example.org", "-".repeat(190));
+    hook(&world, "codex", "UserPromptSubmit", json!({ "prompt": long }));
+    let output = json!({ "ann@example.org": [771_771, "no. 771771"] });
+    let mut call = bash("mail ann@example.org");
+    call["tool_response"] = output;
+    hook(&world, "codex", "PostToolUse", call);
+    let log = world.read(LOG);
+    assert!(!log.contains("ann@") && !log.contains("771771"), "{log}");
+    assert_eq!(logged(&world, "--since 1h", "summary")[1], "mail [REDACTED]");
+}

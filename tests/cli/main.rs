@@ -1,6 +1,7 @@
 //! Drives both programs from outside. The suites link as one binary, to keep builds short.
 
 mod adapters;
+mod audit;
 mod authorship;
 mod authorship_support;
 mod bridges;
@@ -10,6 +11,7 @@ mod checkpoint_ledger;
 mod checkpoint_support;
 mod ci_status;
 mod clients_support;
+mod collect;
 mod config;
 mod conformance;
 mod daemon;
@@ -31,6 +33,8 @@ mod real_clients;
 mod reminder;
 mod rewind;
 mod rewind_random;
+mod rotation;
+mod rotation_kills;
 mod rules;
 mod search;
 mod session_undo;
