@@ -18,6 +18,7 @@ impl Listing {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let part = path.metadata().and_then(|file| {
             Ok(Part {
+                members: Vec::new(),
                 path: name.as_ref().into(),
                 form: Form::Live,
                 is_gzip: false,
