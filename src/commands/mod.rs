@@ -16,15 +16,11 @@ mod enable;
 mod env;
 mod explain;
 mod git;
-<<<<<<< HEAD
 mod guard;
-mod harness;
-mod impact;
-=======
 mod handoff;
 mod harness;
+mod impact;
 mod inbox;
->>>>>>> 455c9182 (Add tasks, messages, the MCP server and the recording proxy)
 mod init;
 mod install_hooks;
 mod logs;
@@ -42,19 +38,15 @@ mod rules;
 mod send;
 mod setup;
 mod status;
-<<<<<<< HEAD
 mod table;
+mod tasks;
 mod telemetry;
 mod trace;
 mod trust;
 mod uninstall_hooks;
 mod viz;
-=======
-mod tasks;
-mod trust;
-mod uninstall_hooks;
->>>>>>> 455c9182 (Add tasks, messages, the MCP server and the recording proxy)
 mod watch;
+mod watch_agents;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -92,7 +84,7 @@ pub enum Command {
     Send(send::Args),
     Inbox(inbox::Args),
     Handoff(handoff::Args),
-    Watch(watch::Args),
+    Watch(watch_agents::Args),
     Mcp(mcp::Args),
     Status(status::Args),
     Activity(activity::Args),
