@@ -9,6 +9,7 @@ use interlinked_evidence::Log;
 use interlinked_project::Project;
 use serde::Serialize;
 
+use super::table::count;
 use crate::ui::{Hint, Ui};
 
 /// Check that the record is as it was written
@@ -133,6 +134,10 @@ impl Display for Report {
             writeln!(f, "Torn by interrupted writers: {}.", count(audit.torn_row_count, "row"))?;
             audit.torn_rows.iter().take(shown).try_for_each(|place| writeln!(f, "  {place}"))?;
         }
+        if audit.unrecorded_events > 0 {
+            let events = count(audit.unrecorded_events, "event");
+            writeln!(f, "Not recorded, because the log could not be written: {events}.")?;
+        }
         match (audit.valid, self.is_detailed) {
             (true, _) => {
                 audit.last_hash.iter().try_for_each(|hash| writeln!(f, "Last hash: {hash}"))
@@ -144,8 +149,4 @@ impl Display for Report {
             ),
         }
     }
-}
-
-pub fn count(number: u64, thing: &str) -> String {
-    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
 }

@@ -12,7 +12,7 @@ use interlinked_transcripts::{Collected, Collector, PROVIDERS, Provider, Selecti
 use jiff::ZonedDateTime;
 use serde::Serialize;
 
-use super::audit::count;
+use super::table::count;
 use super::{compact, data, logs};
 use crate::ui::{Hint, Ui};
 

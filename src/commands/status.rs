@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use interlinked_clients::Client;
 use interlinked_config::{Config, Mode};
-use interlinked_evidence::{Fault, Log, Recent, runtime, upkeep};
+use interlinked_evidence::{Fault, Log, Losses, Recent, runtime, upkeep};
 use interlinked_install::health::{self, Check, Status};
 use interlinked_install::{Installed, installed};
 use interlinked_model::text::{printable, shorten};
@@ -16,8 +16,8 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::audit::count;
 use super::logs::{self, headline, local_time, report_bad};
+use super::table::count;
 use super::watch;
 use crate::installer::{Explained, own_binary};
 use crate::ui::Ui;
@@ -73,6 +73,7 @@ struct LogState {
     path: String,
     bytes: u64,
     fault: Option<Fault>,
+    losses: Option<Losses>,
 }
 
 /// Every log and archive in the data folder, as the folder's listing has them.
@@ -129,7 +130,12 @@ impl Report {
             Ok(read) => recent = read,
             Err(error) => fault = fault.or(Some(Fault { cause: error.to_string(), at: None })),
         }
-        let log = LogState { path: project.display(log.path()), bytes: log.size(), fault };
+        let log = LogState {
+            path: project.display(log.path()),
+            bytes: log.size(),
+            fault,
+            losses: log.losses(),
+        };
         report_bad(ui, &log.path, &recent.bad_rows);
 
         let switched_off_by = config.switched_off_by().map(|file| file.to_string());
@@ -217,6 +223,11 @@ impl fmt::Display for Report {
         writeln!(f, "{:13}{}, {}", "Log", self.log.path, size(self.log.bytes))?;
         if let Some(fault) = &self.log.fault {
             writeln!(f, "{:13}NOT recording: {}", "", fault.cause)?;
+        }
+        if let Some(Losses { events, last_at }) = self.log.losses {
+            let last = last_at.map(|at| format!(", the last at {}", local_time(at, &zone)));
+            let (events, last) = (count(events, "event"), last.unwrap_or_default());
+            writeln!(f, "{:13}{events} could not be recorded{last}", "")?;
         }
         let Evidence { bytes, files, archive_bytes, archives, maintenance_fault } = &self.evidence;
         if *bytes > self.log.bytes {

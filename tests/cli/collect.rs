@@ -52,12 +52,12 @@ fn each_response_of_each_client_counts_once() {
     world.sh("interlinked collect");
     // The model said 10 in, 3 of them cached, and 5 out. Claude's API counts the cache apart.
     assert_snapshot!(world.sh("interlinked data usage"), @r"
-    SESSION    CLIENT       MODEL            RESPONSES  INPUT  CACHE READ  CACHE WRITE  OUTPUT
-    eb4a4e86…  copilot-cli  scripted         5          35     15          0            25
-    a1f2f6c5…  gemini-cli   gemini-2.5-pro   5          35     15          unknown      25
-    01a2acdd…  codex        gpt-5.5          5          35     15          0            25
-    4a1185aa…  claude-code  claude-opus-5-5  5          50     15          10           25
-    total                                    20         155    60          10           100
+    SESSION   CLIENT       MODEL            RESPONSES  INPUT  CACHE READ  CACHE WRITE  OUTPUT
+    eb4a4e86  copilot-cli  scripted         5          35     15          0            25
+    a1f2f6c5  gemini-cli   gemini-2.5-pro   5          35     15          unknown      25
+    01a2acdd  codex        gpt-5.5          5          35     15          0            25
+    4a1185aa  claude-code  claude-opus-5-5  5          50     15          10           25
+    total                                   20         155    60          10           100
     ");
     assert_eq!(total(&world, "--provider gemini")["responses"], 5);
     assert_eq!(total(&world, "--since 2026-12-25T11:01:50Z")["responses"], 5);
@@ -153,7 +153,7 @@ fn secrets_and_personal_data_stay_out() {
 fn the_last_figure_of_a_response_counts_and_a_missing_one_stays_unknown() {
     let world = world();
     let reply = |uuid: &str, id: &str, usage: Value| json!({ "type": "assistant", "uuid": uuid, "message": { "id": id, "usage": usage } });
-    let usage = |output: u64| json!({ "input_tokens": 7, "output_tokens": output });
+    let usage = |output: u64| json!({ "input_tokens": 7.0, "output_tokens": output });
     let all = [reply("a", "m", usage(1)), reply("b", "m", usage(40)), reply("c", "n", Value::Null)];
     collect(&world, "claude", lines(&all[..1]));
     collect(&world, "claude", lines(&all));

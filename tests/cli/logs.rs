@@ -169,6 +169,8 @@ fn a_log_that_takes_no_rows_changes_no_answer_and_is_reported() {
         assert_eq!(answer(&format!("rm -r {LOG}; {obstacle} {LOG};")), healthy, "{obstacle}");
         assert!(warning().contains("not a regular file"), "{obstacle}: {}", warning());
     }
+    answer(&format!("rm {LOG};"));
+    assert!(world.sh("interlinked status").contains("4 events could not be recorded, the last at"));
 }
 
 #[test]

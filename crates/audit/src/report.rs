@@ -21,6 +21,8 @@ pub struct Audit {
     /// What interrupted writers left. They break nothing.
     pub torn_row_count: u64,
     pub torn_rows: Vec<Place>,
+    /// What never reached the log. That leaves no gap in the chain.
+    pub unrecorded_events: u64,
     pub failure_count: u64,
     pub failures: Vec<Failure>,
 }

@@ -150,6 +150,7 @@ impl Walk<'_> {
             let reason = format!("the row of checkpoint {id} is not in the log");
             self.chain.fail(&end, Cause::MissingCheckpoint, &reason, None);
         }
-        Audit { valid: self.chain.audit.failure_count == 0, ..self.chain.audit }
+        let unrecorded_events = self.log.losses().map_or(0, |losses| losses.events);
+        Audit { valid: self.chain.audit.failure_count == 0, unrecorded_events, ..self.chain.audit }
     }
 }

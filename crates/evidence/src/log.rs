@@ -80,14 +80,15 @@ impl Log {
     }
 
     /// Adds `rows` to the log, side by side and in one write, and chained if it is the activity
-    /// log. A failure is also noted for [`Log::fault`], since a hook has nobody to tell.
+    /// log. A failure is also noted for [`Log::fault`] and [`Log::losses`], since a hook has
+    /// nobody to tell.
     pub fn append(&self, rows: Vec<Row>) -> io::Result<()> {
         self.append_and_hash(rows).map(drop)
     }
 
     /// As [`Log::append`]. Returns the hash that the chain then ends in.
     pub fn append_and_hash(&self, rows: Vec<Row>) -> io::Result<Option<String>> {
-        self.write(rows).inspect_err(|error| drop(self.note(error)))
+        self.write(rows).inspect_err(|error| drop((self.count_loss(), self.note(error))))
     }
 
     fn write(&self, rows: Vec<Row>) -> io::Result<Option<String>> {

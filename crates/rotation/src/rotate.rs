@@ -29,7 +29,9 @@ pub fn rotate(log: &Log, policy: Policy, _held: &Lock) -> Result<Rotation, Error
 }
 
 fn archive(log: &Log, mut manifest: Manifest, cut: &Cut) -> Result<Rotation, Error> {
-    if !log.archive_dir().exists() {
+    // Our `.gitignore` would hide a person's own files, in a folder that has any.
+    let mut entries = log.archive_dir().read_dir().into_iter().flatten().flatten();
+    if entries.all(|entry| entry.file_name().as_encoded_bytes().starts_with(b".")) {
         Project::prepare(&log.archive_dir())?;
     }
     let (seq, source) = (manifest.next_seq(), cut.live.metadata()?);

@@ -84,7 +84,7 @@ impl Content {
     }
 }
 
-fn time(row: &Value) -> Option<Timestamp> {
+pub fn time(row: &Value) -> Option<Timestamp> {
     row["timestamp"].as_str()?.parse().ok()
 }
 
@@ -98,6 +98,12 @@ pub fn text(content: &Value) -> String {
         }
         block => block["text"].as_str().unwrap_or_default().into(),
     }
+}
+
+/// A count, also as `10.0` or `"10"`, which is how a detour through another program leaves it.
+pub fn figure(value: &Value) -> Option<u64> {
+    let whole = || value.as_f64().filter(|n| *n >= 0.0 && n.fract() == 0.0).map(|n| n as u64);
+    value.as_u64().or_else(whole).or_else(|| value.as_str()?.parse().ok())
 }
 
 pub fn list(value: &Value) -> &[Value] {

@@ -9,8 +9,9 @@ use interlinked_evidence::Log;
 use interlinked_project::Project;
 use serde::Serialize;
 
-use crate::commands::audit::{Report, Verify, count};
+use crate::commands::audit::{Report, Verify};
 use crate::commands::compact::check_writable;
+use crate::commands::table::count;
 use crate::ui::{Hint, Ui};
 
 /// Look into a broken hash chain, and mark a point from which to check it anew

@@ -99,9 +99,12 @@ impl Args {
     }
 }
 
-/// What keeps the hook from recording.
+/// What keeps the hook from recording, or its log from being maintained.
 fn capture(project: &Project, config: &Config) -> Option<(State, String)> {
     let disabled = |cause: &str| Some((State::Disabled, cause.into()));
+    if let Some(fault) = interlinked_evidence::upkeep::fault(&config.data_dir) {
+        return Some((State::Failing, format!("its maintenance failed: {}", fault.cause)));
+    }
     match fault(project, &Log::new(&config.data_dir)) {
         Some(fault) => Some((State::Failing, format!("new rows are lost: {}", fault.cause))),
         None if !project.is_set_up() => disabled("to start, run `interlinked enable`"),

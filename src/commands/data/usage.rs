@@ -2,7 +2,6 @@ use std::cmp::Reverse;
 use std::fmt::{self, Display};
 use std::process::ExitCode;
 
-use interlinked_model::text::shorten;
 use interlinked_project::Project;
 use interlinked_reader::Coverage;
 use interlinked_transcripts::usage::{self, Response, Total};
@@ -10,7 +9,7 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::{Filters, reader, report_coverage};
-use crate::commands::audit::count;
+use crate::commands::table::{self, count};
 use crate::ui::{Ui, columns};
 
 /// Count the tokens in what `collect` brought in, each response of a model once
@@ -111,7 +110,7 @@ impl Display for Report<'_> {
         let heading =
             [first, "CLIENT", "MODEL", "RESPONSES", "INPUT", "CACHE READ", "CACHE WRITE", "OUTPUT"];
         let groups = self.groups.iter().map(|Group { key, total }| {
-            let session = key.session.map(|id| shorten(id, 9));
+            let session = key.session.map(|id| table::session(Some(id)));
             let first = session.as_deref().or(key.day.as_deref()).unwrap_or_default();
             line([first, key.provider, key.model.unwrap_or("unknown")], *total)
         });

@@ -141,7 +141,7 @@ fn a_lock_that_is_never_released_is_a_fault_until_a_row_lands() {
     assert_eq!(log.fault().unwrap().cause, "another process holds its lock");
     drop(holder);
     log.append(call("ls")).unwrap();
-    assert_eq!(log.fault(), None);
+    assert_eq!((log.fault(), log.losses().map(|losses| losses.events)), (None, Some(1)));
 }
 
 #[test]

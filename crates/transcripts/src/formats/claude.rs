@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
+use jiff::Timestamp;
 use serde_json::Value;
 
 use super::Format;
-use crate::item::{Content, Context, Item, text};
+use crate::item::{Content, Context, Item, figure, text, time};
 use crate::usage::Tokens;
 
 /// The "model" of the client's own notices, such as an error from the API.
@@ -13,8 +14,8 @@ const NO_MODEL: &str = "<synthetic>";
 
 #[derive(Default)]
 pub struct Claude {
-    /// When each response began, by its id.
-    began: HashMap<String, String>,
+    /// The millisecond in which each response began, by its id.
+    began: HashMap<String, i64>,
 }
 
 impl Format for Claude {
@@ -35,7 +36,8 @@ impl Format for Claude {
             // A resumed session's copy of a response has both its id and its time. The id alone
             // would do, but for gateways that number their responses from 1.
             let id = context.id(&message["id"]);
-            let began = self.began.entry(id.clone()).or_insert_with(|| text(&row["timestamp"]));
+            let now = time(row).map_or(0, Timestamp::as_millisecond);
+            let began = self.began.entry(id.clone()).or_insert(now);
             items.push(Item::usage(&format!("{id}:{began}"), row, tokens(&message["usage"])));
         }
         items
@@ -63,10 +65,10 @@ fn part(block: &Value, is_reply: bool) -> Option<Content> {
 
 fn tokens(usage: &Value) -> Tokens {
     Tokens {
-        input: usage["input_tokens"].as_u64(),
-        output: usage["output_tokens"].as_u64(),
-        cache_read: usage["cache_read_input_tokens"].as_u64(),
-        cache_creation: usage["cache_creation_input_tokens"].as_u64(),
-        reasoning: usage["output_tokens_details"]["thinking_tokens"].as_u64(),
+        input: figure(&usage["input_tokens"]),
+        output: figure(&usage["output_tokens"]),
+        cache_read: figure(&usage["cache_read_input_tokens"]),
+        cache_creation: figure(&usage["cache_creation_input_tokens"]),
+        reasoning: figure(&usage["output_tokens_details"]["thinking_tokens"]),
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Format;
-use crate::item::{Content, Context, Item, list, text};
+use crate::item::{Content, Context, Item, figure, list, text};
 use crate::usage::Tokens;
 
 #[derive(Default)]
@@ -41,7 +41,7 @@ impl Format for Codex {
             }
             (Some("event_msg"), Some("token_count")) if !self.has_usage_records => {
                 // It is repeated when only the rate limits change, with the same running total.
-                if let Some(total) = payload["info"]["total_token_usage"]["total_tokens"].as_u64() {
+                if let Some(total) = figure(&payload["info"]["total_token_usage"]["total_tokens"]) {
                     let tokens = tokens(&payload["info"]["last_token_usage"]);
                     return vec![Item::usage(&format!("{thread}:total-{total}"), row, tokens)];
                 }
@@ -85,11 +85,11 @@ fn is_from_a_person(message: &Value) -> bool {
 
 fn tokens(usage: &Value) -> Tokens {
     let tokens = Tokens {
-        input: usage["input_tokens"].as_u64(),
-        output: usage["output_tokens"].as_u64(),
-        cache_read: usage["cached_input_tokens"].as_u64(),
-        cache_creation: usage["cache_write_input_tokens"].as_u64(),
-        reasoning: usage["reasoning_output_tokens"].as_u64(),
+        input: figure(&usage["input_tokens"]),
+        output: figure(&usage["output_tokens"]),
+        cache_read: figure(&usage["cached_input_tokens"]),
+        cache_creation: figure(&usage["cache_write_input_tokens"]),
+        reasoning: figure(&usage["reasoning_output_tokens"]),
     };
     tokens.with_cache_taken_from_input()
 }

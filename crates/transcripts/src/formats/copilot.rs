@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use super::Format;
-use crate::item::{Content, Context, Item, list, text};
+use crate::item::{Content, Context, Item, figure, list, text};
 use crate::usage::Tokens;
 
 #[derive(Default)]
@@ -66,11 +66,11 @@ fn call(request: &Value) -> Content {
 
 fn tokens(usage: &Value) -> Tokens {
     let tokens = Tokens {
-        input: usage["inputTokens"].as_u64(),
-        output: usage["outputTokens"].as_u64(),
-        cache_read: usage["cacheReadTokens"].as_u64(),
-        cache_creation: usage["cacheWriteTokens"].as_u64(),
-        reasoning: usage["reasoningTokens"].as_u64(),
+        input: figure(&usage["inputTokens"]),
+        output: figure(&usage["outputTokens"]),
+        cache_read: figure(&usage["cacheReadTokens"]),
+        cache_creation: figure(&usage["cacheWriteTokens"]),
+        reasoning: figure(&usage["reasoningTokens"]),
     };
     tokens.with_cache_taken_from_input()
 }

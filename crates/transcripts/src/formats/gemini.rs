@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Format;
-use crate::item::{Content, Context, Item, list, text};
+use crate::item::{Content, Context, Item, figure, list, text};
 use crate::usage::Tokens;
 
 #[derive(Default)]
@@ -43,14 +43,14 @@ fn call_and_result(call: &Value) -> [Option<Content>; 2] {
 /// Gemini counts thoughts apart from the output, and what its own tools read apart from the input.
 fn tokens(tokens: &Value) -> Tokens {
     let both = |main: &str, more: &str| {
-        Some(tokens[main].as_u64()?.saturating_add(tokens[more].as_u64().unwrap_or(0)))
+        Some(figure(&tokens[main])?.saturating_add(figure(&tokens[more]).unwrap_or(0)))
     };
     let tokens = Tokens {
         input: both("input", "tool"),
         output: both("output", "thoughts"),
-        cache_read: tokens["cached"].as_u64(),
+        cache_read: figure(&tokens["cached"]),
         cache_creation: None,
-        reasoning: tokens["thoughts"].as_u64(),
+        reasoning: figure(&tokens["thoughts"]),
     };
     tokens.with_cache_taken_from_input()
 }
