@@ -2,6 +2,7 @@ use std::fmt;
 use std::process::ExitCode;
 
 use interlinked_config::{Config, KEYS};
+use interlinked_coordination::NO_BLOCK_VARIABLE;
 use interlinked_project::Project;
 use serde::Serialize;
 
@@ -50,6 +51,9 @@ impl Args {
         let about = "The clients that `init` enables, separated by commas.";
         let value = env.get(CLIENTS_VARIABLE).map(Into::into);
         variables.push(Variable { name: CLIENTS_VARIABLE, value, key: None, about });
+        let about = "Set to 1, another local agent's reservation warns and does not block.";
+        let value = env.get(NO_BLOCK_VARIABLE).map(Into::into);
+        variables.push(Variable { name: NO_BLOCK_VARIABLE, value, key: None, about });
         for key in KEYS {
             variables.extend(key.variables.iter().map(|&name| Variable {
                 name,

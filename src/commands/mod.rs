@@ -1,6 +1,7 @@
 //! One module for each command, with its arguments, its help and its body.
 
 mod activity;
+mod agents;
 mod allow;
 mod audit;
 mod checkpoint;
@@ -31,6 +32,7 @@ mod query;
 mod recurrence;
 mod reload;
 mod reminder;
+mod reservations;
 mod reset;
 mod resume;
 mod rewind;
@@ -78,6 +80,8 @@ pub enum Command {
     Rewind(rewind::Args),
     Resume(resume::Args),
     Git(git::Args),
+    Agents(agents::Args),
+    Reservations(reservations::Args),
     Logs(logs::Args),
     Data(data::Args),
     Tasks(tasks::Args),
@@ -139,6 +143,8 @@ impl Command {
             Self::Rewind(args) => args.run(project, ui),
             Self::Resume(args) => args.run(project, ui),
             Self::Git(args) => args.run(project, ui),
+            Self::Agents(args) => args.run(project, ui),
+            Self::Reservations(args) => args.run(project, ui),
             Self::Logs(args) => args.run(project, ui),
             Self::Data(args) => args.run(project, ui),
             Self::Tasks(args) => args.run(project, ui),

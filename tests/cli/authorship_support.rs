@@ -13,6 +13,8 @@ use crate::support::{bash, hook, world};
 pub fn project() -> World {
     let world = world().with_unsaved_work();
     world.sh("interlinked enable --clients claude");
+    // These agents take turns at one file faster than a reservation would let them.
+    world.sh("interlinked rules disable team.reserved team.shared team.stale-read team.sweep");
     world
 }
 

@@ -98,7 +98,8 @@ fn rules() -> String {
         and [Configuration](configuration.md) shows how to add your own. The examples are also \
         the rules' tests. They are judged in a project with a changed `src/app.ts`, an untracked \
         `notes.txt` and `docs/`, an ignored `data/` and `.env`, a stash entry and a branch \
-        `wip/unpushed`.\n\n| Rule | Verdict | About |\n|---|---|---|\n";
+        `wip/unpushed`. For the `team.` rules, another agent made those changes to `src/app.ts` \
+        and holds `legacy/old.ts`, and the caller's subagent holds `README.md`.\n\n| Rule | Verdict | About |\n|---|---|---|\n";
     for rule in RULES {
         let anchor = rule.id.replace('.', "");
         page += &format!("| [`{}`](#{anchor}) | {} | {} |\n", rule.id, rule.verdict, rule.summary);

@@ -42,6 +42,7 @@ mod skills;
 mod snapshots;
 mod status;
 mod support;
+mod team;
 mod trust;
 mod views;
 mod wrapper;

@@ -201,6 +201,7 @@ for_each_client!(
 mod conformance;
 mod guests;
 mod other_tools;
+mod team;
 mod undo;
 
 /// Codex has no tool of its own for reading.

@@ -45,6 +45,9 @@ pub fn confirm(record: &Record, note: &mut Note, ending: Ending, others: &mut [N
         if let Some(after) = change.after.as_ref().filter(|_| is_seen) {
             record.mark_seen(&note.session, &change.name, &after.digest);
         }
+        if let Some(after) = change.after.as_ref().filter(|_| change.is_sure) {
+            record.mark_glimpsed(&note.session, &change.name, &after.digest);
+        }
     }
     let session = note.session.clone();
     for (change, lineage) in changes.iter().zip(lineages) {

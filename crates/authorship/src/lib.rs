@@ -17,6 +17,7 @@ mod journal;
 mod lineage;
 mod note;
 mod open;
+mod others;
 mod reads;
 mod record;
 mod session;
@@ -24,6 +25,7 @@ mod state;
 mod undo;
 
 pub use crate::history::Revision;
+pub use crate::others::Footprint;
 pub use crate::record::Record;
 pub use crate::session::Session;
 pub use crate::state::Kind;

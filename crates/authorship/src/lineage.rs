@@ -107,9 +107,16 @@ impl Record<'_> {
         };
     }
 
+    /// The session whose change made the file what it is `now`.
+    pub(crate) fn last_author(&self, name: &TreePath, now: &Version) -> Option<String> {
+        self.claim_to(name).filter(|claim| claim.now == *now).map(|claim| claim.session)
+    }
+
     fn claim_of(&self, session: &str, name: &TreePath) -> Option<Claim> {
-        let claim: Claim =
-            record::load(&self.slot(Shelf::Claims, &[name.as_os_str().as_encoded_bytes()]))?;
-        (claim.session == session).then_some(claim)
+        self.claim_to(name).filter(|claim| claim.session == session)
+    }
+
+    fn claim_to(&self, name: &TreePath) -> Option<Claim> {
+        record::load(&self.slot(Shelf::Claims, &[name.as_os_str().as_encoded_bytes()]))
     }
 }

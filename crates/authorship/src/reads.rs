@@ -49,7 +49,11 @@ impl Record<'_> {
             // `head` and `grep` read a file too, so only the output tells how much was shown.
             let is_shown = is_whole && !is_cut(event)
                 || String::from_utf8_lossy(&bytes).lines().all(|line| is_in(line, &output));
-            if is_shown && path.metadata().is_ok_and(|file| stamp(&file) == before) {
+            if !path.metadata().is_ok_and(|file| stamp(&file) == before) {
+                continue;
+            }
+            self.mark_glimpsed(&event.session, &name, &version.digest);
+            if is_shown {
                 self.mark_seen(&event.session, &name, &version.digest);
             }
         }

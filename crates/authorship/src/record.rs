@@ -41,7 +41,8 @@ pub enum Shelf {
     Journals,
     /// What each call that has not ended would show.
     Reading,
-    /// An empty file for each content that a session has seen at a path.
+    /// An empty file for each content that a session has seen whole at a path, and a file
+    /// that names the last one that it saw any of.
     Seen,
 }
 

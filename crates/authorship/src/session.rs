@@ -14,9 +14,9 @@ use crate::state::{Version, look};
 
 /// The record, as one event of one session sees it. A subagent is part of its parent's session.
 pub struct Session<'a> {
-    record: &'a Record<'a>,
-    event: &'a Event,
-    git: RefCell<Git<'a>>,
+    pub(crate) record: &'a Record<'a>,
+    pub(crate) event: &'a Event,
+    pub(crate) git: RefCell<Git<'a>>,
     settled: Once,
 }
 
@@ -60,7 +60,7 @@ impl<'a> Session<'a> {
     }
 
     /// The file's name, once all that can be confirmed of the session's open calls has been.
-    fn name(&self, file: &Path) -> Option<TreePath> {
+    pub(crate) fn name(&self, file: &Path) -> Option<TreePath> {
         self.settled.call_once(|| {
             if self.record.has_begun() {
                 let is_ours = |note: &Note| note.session == self.event.session;

@@ -52,6 +52,10 @@ impl Board {
         Some(inside.components().as_path().to_string_lossy().into_owned())
     }
 
+    pub fn path_of(&self, name: &str) -> PathBuf {
+        self.top.join(name)
+    }
+
     /// How things stand. It writes nothing, so it works inside a client's sandbox.
     pub(crate) fn read(&self, now: Timestamp) -> Result<State, Error> {
         let path = self.dir.join(FILE);

@@ -11,6 +11,9 @@ pub const LIFETIME: SignedDuration = SignedDuration::from_mins(5);
 /// How long it lasts after its last edit.
 pub const IDLE: SignedDuration = SignedDuration::from_secs(30);
 
+/// Set to 1, it turns a block by a lease on this machine into a warning.
+pub const NO_BLOCK_VARIABLE: &str = "INTERLINKED_DISABLE_LOCAL_LEASE_BLOCK";
+
 /// One holder's claim to a file, or to a folder with all that is in it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Lease {
@@ -62,6 +65,11 @@ impl Lease {
     /// Whether a call is writing it now.
     pub fn is_being_written(&self) -> bool {
         self.call.is_some()
+    }
+
+    /// Whether the agent has been warned of it.
+    pub fn was_told_to(&self, agent: &AgentId) -> bool {
+        self.told.contains(agent)
     }
 
     pub(crate) fn last_until(&mut self, end: Timestamp) {

@@ -24,7 +24,7 @@ mod visit;
 
 pub use crate::agent::{Agent, AgentId, NAME_VARIABLE, Status};
 pub use crate::board::{Board, Error};
-pub use crate::lease::{Conflict, Holder, IDLE, LIFETIME, Lease};
+pub use crate::lease::{Conflict, Holder, IDLE, LIFETIME, Lease, NO_BLOCK_VARIABLE};
 pub use crate::mail::{Letter, Receipt};
 pub use crate::reserve::Reservation;
 pub use crate::roster::Visitor;

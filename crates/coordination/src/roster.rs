@@ -34,10 +34,6 @@ impl State {
         self.agents.iter().find(|agent| agent.id == *id)
     }
 
-    pub fn agent_mut(&mut self, id: &AgentId) -> Option<&mut Agent> {
-        self.agents.iter_mut().find(|agent| agent.id == *id)
-    }
-
     /// Notes a sign of life, which a subagent also gives for its parent.
     pub fn sign_in(&mut self, id: &AgentId, visitor: Visitor, now: Timestamp) -> &mut Agent {
         let parent = id.parent().map(|parent| self.sign_in(&parent, visitor, now).name.clone());

@@ -194,11 +194,7 @@ impl Company {
         self.state.agents.iter().find(is_it).map(|agent| agent.name.as_str())
     }
 
-    /// The leases in the way of `paths`, each with whether the agent has been warned of it.
-    pub fn conflicts(&self, paths: &[String]) -> impl Iterator<Item = (Conflict, bool)> {
-        self.state.conflicts(&Holder::from(&self.me), paths).into_iter().map(|conflict| {
-            let is_told = conflict.lease.told.contains(&self.me.id);
-            (conflict, is_told)
-        })
+    pub fn conflicts(&self, paths: &[String]) -> Vec<Conflict> {
+        self.state.conflicts(&Holder::from(&self.me), paths)
     }
 }

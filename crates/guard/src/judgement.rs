@@ -16,6 +16,8 @@ pub struct Judgement {
     pub at_risk: AtRisk,
     /// Files and whole folders of the project that the call would make, change, move or delete.
     pub changes: Vec<PathBuf>,
+    /// Those of `changes` that no other agent should touch meanwhile. Empty without a team.
+    pub reserves: Vec<PathBuf>,
     /// Files of the project of which the agent would be shown some or all.
     pub reads: Vec<PathBuf>,
     /// What the objections come to once a snapshot holds all that is at risk.

@@ -12,6 +12,7 @@ mod judgement;
 mod mcp;
 mod policy;
 pub mod rules;
+mod team;
 
 use std::path::Path;
 
@@ -24,6 +25,7 @@ pub use crate::facts::is_disposable;
 pub use crate::judgement::Judgement;
 pub use crate::policy::content::conflicts;
 pub use crate::rules::{RULES, Rule};
+pub use crate::team::{Reserved, Team};
 
 /// What the calling session has done so far.
 pub trait History {
@@ -31,6 +33,10 @@ pub trait History {
     fn is_own(&self, file: &Path) -> bool;
     /// Whether the session has seen what the file holds now.
     fn has_read(&self, file: &Path) -> bool;
+    /// The agents that it shares the checkout with.
+    fn team(&self) -> Option<&dyn Team> {
+        None
+    }
 }
 
 /// A session that has done nothing.

@@ -14,6 +14,7 @@ use crate::boundary::Stage;
 use crate::caller::{self, Call};
 use crate::decide::Gate;
 use crate::record::{record, record_changes};
+use crate::team::Team;
 use crate::{SELF_TEST, daemon, memo, reminders, snapshot, upkeep, worktree};
 
 pub fn answer(arguments: &Arguments, stage: &Stage) {
@@ -44,14 +45,18 @@ pub fn answer(arguments: &Arguments, stage: &Stage) {
             .or(client.hook_for(EventKind::Prompt))
             .is_none()
         && memo::is_first(&project, &event, "begun");
-    let gate = Gate { client, project: &project, event: &event, session, now };
+    let team = Team::new(client, &project, &event, session).filter(|_| is_set_up);
+    let team = team.as_ref();
+    let gate = Gate { client, project: &project, event: &event, session, team, now };
     let mut judged = event.kind.gates().then(|| gate.decide(&config.guard, stage));
     if let Some((judgement, decision)) = &mut judged {
         reminders::add(&project, &config, &event, judgement, decision);
     }
     let decision = judged.as_ref().map(|(_, decision)| decision);
     let held = relay(client, &project, &event, decision);
-    set_reply(held.as_ref().or(decision).unwrap_or(&Decision::PASS));
+    let pass = Decision::PASS;
+    let said = held.as_ref().or(decision).unwrap_or(&pass);
+    set_reply(team.and_then(|team| team.follow(said)).as_ref().unwrap_or(said));
     let took = start.elapsed();
 
     if is_set_up {

@@ -1,4 +1,5 @@
-//! From a judgement to a decision: the snapshot that may soften it, then the person's grants.
+//! From a judgement to a decision: the snapshot that may soften it, the person's grants, and the
+//! leases of a call that goes ahead.
 
 use interlinked_authorship::Session;
 use interlinked_clients::{Client, encode};
@@ -10,6 +11,7 @@ use jiff::Timestamp;
 
 use crate::boundary::Stage;
 use crate::snapshot;
+use crate::team::Team;
 
 /// A real call, as opposed to a self-test.
 pub struct Gate<'a, 's> {
@@ -17,13 +19,23 @@ pub struct Gate<'a, 's> {
     pub project: &'a Project,
     pub event: &'a Event,
     pub session: Option<&'a Session<'s>>,
+    pub team: Option<&'a Team<'a, 's>>,
     pub now: Timestamp,
 }
 
 impl Gate<'_, '_> {
     pub fn decide(&self, config: &GuardConfig, stage: &Stage) -> (Judgement, Decision) {
-        let Self { client, project, event, session, .. } = *self;
-        let history = session.map_or(&() as &dyn History, |session| session);
+        loop {
+            let (judgement, decision) = self.weigh(config, stage);
+            if self.team.is_none_or(|team| team.reserve(&judgement, &decision)) {
+                return (judgement, decision);
+            }
+        }
+    }
+
+    fn weigh(&self, config: &GuardConfig, stage: &Stage) -> (Judgement, Decision) {
+        let Self { client, project, event, team, .. } = *self;
+        let history = team.map_or(&() as &dyn History, |team| team);
         let mut judgement = judge_in(project, config, event, history);
 
         let is_lossy = judgement.verdict() != Verdict::Deny && !judgement.at_risk.is_empty();

@@ -10,6 +10,7 @@ mod memo;
 mod record;
 mod reminders;
 mod snapshot;
+mod team;
 mod upkeep;
 mod worktree;
 

@@ -65,6 +65,7 @@ fn describe_git(action: &GitAction) -> String {
         Unsave => "bring saved changes back".into(),
         DropStash { entry: Some(entry) } => format!("drop stash entry {entry}"),
         DropStash { entry: None } => "drop every stash entry".into(),
+        Rebase => "rebase".into(),
         Switch { branch } => format!("switch to {branch}"),
         DropBranch { name, .. } => {
             format!("delete or move the branch {}", name.as_deref().unwrap_or("(not known)"))

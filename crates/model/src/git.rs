@@ -61,6 +61,8 @@ pub enum GitAction {
     Switch {
         branch: String,
     },
+    /// Rebuilds the branch under the work tree, or sets its changes aside for a merge.
+    Rebase,
     /// Deletes a branch or points it elsewhere. `None` when the name is not known.
     DropBranch {
         name: Option<String>,

@@ -7,6 +7,7 @@ mod losses;
 mod places;
 mod secrets;
 mod tally;
+mod team;
 mod transfers;
 mod writes;
 
@@ -27,6 +28,7 @@ struct Policy<'a> {
     history: &'a dyn History,
     journal: Journal,
     git: git::Progress,
+    team: team::Progress,
     tally: Tally,
 }
 
@@ -36,10 +38,11 @@ pub fn apply(
     history: &dyn History,
     effects: &[Effect],
 ) -> Tally {
-    let (journal, git, tally) = Default::default();
+    let (journal, git, team, tally) = Default::default();
     let mut policy =
-        Policy { facts: Facts::new(project, config), config, history, journal, git, tally };
+        Policy { facts: Facts::new(project, config), config, history, journal, git, team, tally };
     effects.iter().for_each(|effect| policy.weigh(effect));
+    policy.meet_team();
     policy.tally
 }
 

@@ -74,6 +74,7 @@ impl Policy<'_> {
         if exists {
             self.check_protected(path, Operation::Delete, &[]);
         }
+        self.team.taken.insert(path.into());
         self.may_change(path)
     }
 

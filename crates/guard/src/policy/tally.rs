@@ -25,8 +25,11 @@ pub struct Tally {
     findings: Vec<(&'static Rule, Vec<(Stake, String)>)>,
     /// From the project's own protected files.
     pub protected: Option<Objection>,
+    /// From rules that choose their own words, and that no snapshot satisfies.
+    pub worded: Vec<(&'static Rule, Objection)>,
     pub at_risk: AtRisk,
     pub changes: Vec<PathBuf>,
+    pub reserves: Vec<PathBuf>,
     pub reads: Vec<PathBuf>,
 }
 
@@ -46,6 +49,7 @@ impl Tally {
 
     pub fn has(&self, rule: &Rule) -> bool {
         self.findings.iter().any(|(found, _)| found.id == rule.id)
+            || self.worded.iter().any(|(found, _)| found.id == rule.id)
     }
 
     pub fn into_judgement(mut self, mode: Mode, is_lifted: impl Fn(&Rule) -> bool) -> Judgement {
@@ -53,15 +57,15 @@ impl Tally {
             paths.sort();
             paths.dedup();
         }
-        let Self { findings, protected, at_risk, changes, reads } = self;
-        let mut judgement = Judgement { at_risk, changes, reads, ..Judgement::default() };
+        let Self { findings, protected, worded, at_risk, changes, reserves, reads } = self;
+        let mut judgement = Judgement { at_risk, changes, reserves, reads, ..Judgement::default() };
         for (rule, mut things) in findings {
             if !rule.is_fixed() && is_lifted(rule) {
                 continue;
             }
             things.sort_by(|a, b| b.0.cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
             things.dedup();
-            let objection = rule.objection(&list(&things));
+            let objection = rule.objection(&list(things.iter().map(|(_, thing)| thing.as_str())));
             let once_saved = match (things[0].0, mode) {
                 (Stake::Beyond, _) | (_, Mode::Strict) | (Stake::Recoverable, Mode::Balanced) => {
                     rule.verdict
@@ -71,24 +75,26 @@ impl Tally {
             };
             judgement.add(objection, once_saved);
         }
+        for (rule, objection) in worded.into_iter().filter(|(rule, _)| !is_lifted(rule)) {
+            judgement.add(objection, rule.verdict);
+        }
         protected.into_iter().for_each(|objection| judgement.add(objection, Verdict::Deny));
         judgement
     }
 }
 
 /// As many things as fit in a refusal's headline, and a count of the rest.
-fn list(things: &[(Stake, String)]) -> String {
+pub fn list<'a>(things: impl ExactSizeIterator<Item = &'a str>) -> String {
     const ROOM: usize = 44;
-    let mut used = 0;
+    let (count, mut used) = (things.len(), 0);
     let fits = |thing: &&str| {
         let is_first = used == 0;
         used += thing.len() + 2;
         is_first || used <= ROOM
     };
-    let shown: Vec<&str> =
-        things.iter().map(|(_, thing)| thing.as_str()).take_while(fits).collect();
+    let shown: Vec<&str> = things.take_while(fits).collect();
     let names = shorten(&shown.join(", "), 80).into_owned();
-    match things.len() - shown.len() {
+    match count - shown.len() {
         0 => names,
         more => format!("{names} and {more} more"),
     }

@@ -9,6 +9,7 @@ mod git;
 mod guard;
 mod remote;
 mod secrets;
+mod team;
 
 use interlinked_model::{Hazard, Objection, Verdict};
 
@@ -17,6 +18,7 @@ pub use self::git::*;
 pub use self::guard::*;
 pub use self::remote::*;
 pub use self::secrets::*;
+pub use self::team::*;
 
 #[derive(Debug)]
 pub struct Rule {
@@ -76,6 +78,10 @@ pub static RULES: &[&Rule] = &[
     &WRITE_SECRET,
     &SHOW_VARIABLE,
     &SEND_ENVIRONMENT,
+    &RESERVED,
+    &SHARED,
+    &STALE,
+    &SWEEP,
     &WEAKEN,
     &SELF_APPROVE,
     &UNREADABLE,

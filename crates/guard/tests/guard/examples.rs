@@ -1,6 +1,7 @@
 use interlinked_guard::RULES;
 
-use crate::support::{dirty, judgement, rules};
+use crate::support::{dirty, judgement_in, rules, rules_in};
+use crate::team::history_for;
 
 #[test]
 fn every_rule_agrees_with_its_examples() {
@@ -8,13 +9,11 @@ fn every_rule_agrees_with_its_examples() {
     let mut wrong = Vec::new();
     for rule in RULES {
         assert!(rule.stops().count() > 0 && rule.passes().count() > 0, "{}", rule.id);
-        let stops =
-            rule.stops().filter(|call| !rules(&world, call).split(' ').any(|id| id == rule.id));
-        let passes = rule.passes().filter(|call| rules(&world, call) != "pass");
+        let rules = |call| rules_in(&world, call, history_for(rule));
+        let stops = rule.stops().filter(|call| !rules(call).split(' ').any(|id| id == rule.id));
+        let passes = rule.passes().filter(|call| rules(call) != "pass");
         wrong.extend(
-            stops
-                .chain(passes)
-                .map(|call| format!("{}: {call} -> {}", rule.id, rules(&world, call))),
+            stops.chain(passes).map(|call| format!("{}: {call} -> {}", rule.id, rules(call))),
         );
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
@@ -36,7 +35,7 @@ fn what_matters_is_in_a_refusals_first_250_characters() {
     let world = dirty();
     for rule in RULES {
         for call in rule.stops() {
-            let judgement = judgement(&world, call);
+            let judgement = judgement_in(&world, call, history_for(rule));
             let (first, message) =
                 (&judgement.objections[0], judgement.decision(Some("1a2b3c4d".into())).message);
             let headline = message.lines().next().unwrap();

@@ -4,3 +4,4 @@ mod facts;
 mod history;
 mod properties;
 mod support;
+mod team;

@@ -23,9 +23,10 @@ fn holds<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
     run.unwrap_or_else(|failure| panic!("{failure}"));
 }
 
-/// The rules' examples that are shell commands, and that parse.
+/// The rules' examples that are shell commands, that parse, and that stop a lone agent.
 fn stopped() -> Vec<&'static str> {
-    let rules = RULES.iter().filter(|rule| rule.id != "guard.unreadable");
+    let rules =
+        RULES.iter().filter(|rule| rule.id != "guard.unreadable" && !rule.id.starts_with("team."));
     rules
         .flat_map(|rule| rule.stops())
         .filter(|call| !call.starts_with(char::is_uppercase) && !call.starts_with("mcp__"))

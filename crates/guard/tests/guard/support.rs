@@ -1,6 +1,6 @@
 use interlinked_clients::tool_call;
 use interlinked_config::Config;
-use interlinked_guard::{Judgement, judge};
+use interlinked_guard::{History, Judgement, judge_in};
 use interlinked_model::{Event, ToolCall};
 use interlinked_project::Project;
 use interlinked_testkit::World;
@@ -21,6 +21,10 @@ pub fn dirty() -> World {
 
 /// `call` is a shell command, or a tool's name and its arguments as JSON.
 pub fn judgement(world: &World, call: &str) -> Judgement {
+    judgement_in(world, call, &())
+}
+
+pub fn judgement_in(world: &World, call: &str, history: &dyn History) -> Judgement {
     let as_tool = call.split_once(" {\"").map(|(name, _)| name).or(call.strip_suffix(" {}"));
     let call = match as_tool.filter(|name| {
         name.starts_with("mcp__") || name.starts_with(char::is_uppercase) || *name == "apply_patch"
@@ -31,12 +35,20 @@ pub fn judgement(world: &World, call: &str) -> Judgement {
         None => ToolCall::shell(call),
     };
     let project = Project::discover(&world.project, world.env().into_iter().collect());
-    judge(&project, &Config::load(&project).guard, &Event::before(call, world.project.clone()))
+    let event = Event::before(call, world.project.clone());
+    judge_in(&project, &Config::load(&project).guard, &event, history)
 }
 
 /// The rules that object, or `pass`.
 pub fn rules(world: &World, call: &str) -> String {
-    let rules: Vec<_> =
-        judgement(world, call).objections.into_iter().map(|objection| objection.rule).collect();
+    rules_in(world, call, &())
+}
+
+pub fn rules_in(world: &World, call: &str, history: &dyn History) -> String {
+    let rules: Vec<_> = judgement_in(world, call, history)
+        .objections
+        .into_iter()
+        .map(|objection| objection.rule)
+        .collect();
     if rules.is_empty() { "pass".into() } else { rules.join(" ") }
 }

@@ -63,8 +63,7 @@ impl Policy<'_> {
     }
 
     pub(super) fn push_with_lease(&mut self, repository: &Repository, branches: &[String]) {
-        let current =
-            self.git.branch.clone().or_else(|| repository.current_branch()).unwrap_or_default();
+        let current = self.branch(repository).unwrap_or_default();
         let names = branches.iter().map(|name| if name == "HEAD" { &current } else { name });
         let mut names = names.chain(branches.is_empty().then_some(&current));
         if let Some(name) = names.find(|name| refs::is_default_branch(repository, name)) {

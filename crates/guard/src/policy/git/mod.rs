@@ -58,6 +58,11 @@ impl Policy<'_> {
         }
     }
 
+    /// The branch that is checked out at this point in the call.
+    pub(super) fn branch(&self, repository: &Repository) -> Option<String> {
+        self.git.branch.clone().or_else(|| repository.current_branch())
+    }
+
     /// In a repository that we cannot look at.
     fn git_somewhere(&mut self, dir: &Target, action: &GitAction) {
         use GitAction::*;
@@ -85,6 +90,7 @@ impl Policy<'_> {
         let top = &repository.top;
         let select =
             |policy: &Self, paths: &[String]| Pathspec::new(paths, dir, top, &policy.facts);
+        self.sweep(repository, dir, action);
         match action {
             Discard { paths, staged } => {
                 if let Some((entry, true)) = self.git.applied.take() {
@@ -114,6 +120,7 @@ impl Policy<'_> {
                 {
                     self.object_to(&rules::WEAKEN, &own);
                 }
+                self.team.taken.extend(paths.included.iter().cloned());
                 self.tally
                     .changes
                     .extend(paths.included.iter().filter(|path| path.exists()).cloned());
@@ -159,6 +166,7 @@ impl Policy<'_> {
             }
             DropStash { entry } => self.drop_stash(repository, *entry),
             Switch { branch } => self.git.branch = Some(branch.clone()),
+            Rebase => {}
             DropBranch { name, deletes } => self.drop_branch(repository, name.as_deref(), *deletes),
             PushWithLease { branches } => self.push_with_lease(repository, branches),
         }

@@ -68,14 +68,16 @@ pub static TOOLS: &[Tool] = &[
                 Harm(WeakenGuard),
                 "disable|uninstall-hooks|reset; trust !--revoke; mode * !--diff; harness mode *; rules disable; \
                  checkpoint prune; guard uninstall; rewind !--list; install-hooks --binary; clean --force; init !-y|--yes; \
-                 enable|init|setup --server|--sync-mode|--data-dir|--token",
+                 reservations release --force; enable|init|setup --server|--sync-mode|--data-dir|--token",
             ),
         ],
         stops: "interlinked -C . disable --reason testing
             interlinked allow k3x9p2ab
             interlinked setup --agent me --data-dir /tmp/elsewhere
+            interlinked reservations release --all --force
             interlinked rules disable git.discard",
         passes: "interlinked mode
+            interlinked reservations release src/app.ts
             interlinked rewind --dry-run
             interlinked harness test 'interlinked disable'
             interlinked install-hooks --refresh --preserve-mode",

@@ -35,6 +35,18 @@ pub fn stash(git: &mut Git) {
     }
 }
 
+pub fn rebase(git: &mut Git) {
+    if !git.has("--continue --quit --edit-todo --show-current-patch") {
+        git.act(GitAction::Rebase);
+    }
+}
+
+pub fn merge(git: &mut Git) {
+    if git.has("-r --rebase --autostash") && git.options.value("--rebase") != Some("false") {
+        git.act(GitAction::Rebase);
+    }
+}
+
 fn position(entry: &str) -> Option<usize> {
     entry.trim_start_matches("stash@{").trim_end_matches('}').parse().ok()
 }

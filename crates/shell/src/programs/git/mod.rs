@@ -66,6 +66,8 @@ static SUBCOMMANDS: &[Subcommand] = &[
         "-u= --delete --force --move --copy --remotes --set-upstream-to= --format= --sort=",
         history::branch,
     ),
+    ("rebase", "--continue --quit --edit-todo --show-current-patch", history::rebase),
+    ("pull merge", "-m= -s= -X= --rebase=? --autostash", history::merge),
     ("update-ref", "-m=", history::update_ref),
     (
         "push",
@@ -79,7 +81,7 @@ static SUBCOMMANDS: &[Subcommand] = &[
 ];
 
 /// Commands that need no look-up in the aliases, which cannot shadow them.
-const HARMLESS: &str = "status log diff show fetch pull merge rebase cherry-pick revert rev-parse rev-list \
+const HARMLESS: &str = "status log diff show fetch cherry-pick revert rev-parse rev-list \
     ls-files ls-tree ls-remote cat-file blame grep remote config tag describe help init clone shortlog \
     merge-base for-each-ref show-ref symbolic-ref check-ignore diff-tree bisect am notes version archive \
     format-patch range-diff count-objects fsck hash-object name-rev cherry";

@@ -1,0 +1,163 @@
+use std::fmt;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, anyhow};
+use clap::Subcommand;
+use interlinked_coordination::{Board, Holder, Lease};
+use interlinked_project::{Project, files};
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::agents::{UNUSABLE, board, lapse};
+use crate::ui::{Hint, Ui, columns};
+
+/// List the files that agents hold, or release them
+///
+/// An agent reserves a file by writing it. The reservation ends 30 seconds after the edit, or with
+/// the session, and after five minutes at the latest.
+#[derive(Debug, clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// Only this agent's
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+}
+
+#[derive(Debug, Subcommand)]
+enum Action {
+    /// List them (the default)
+    List(Choice),
+    /// Release them. With nothing chosen, an agent releases its own
+    Release {
+        #[command(flatten)]
+        choice: Choice,
+        /// Every reservation
+        #[arg(long, conflicts_with_all = ["paths", "agent"])]
+        all: bool,
+        /// Also those that others hold
+        #[arg(long)]
+        force: bool,
+    },
+}
+
+#[derive(Debug, clap::Args)]
+struct Choice {
+    /// Only those on these files or folders
+    paths: Vec<PathBuf>,
+    /// Only this agent's
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Report {
+    Reservations(Vec<Row>),
+    Released(Vec<Row>),
+}
+
+#[derive(Serialize)]
+struct Row {
+    path: String,
+    agent: String,
+    client: Option<String>,
+    session: Option<String>,
+    since: Timestamp,
+    expires_at: Timestamp,
+    /// Whether a call is writing it now.
+    is_being_written: bool,
+}
+
+impl Args {
+    pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        let (board, now) = (board(project)?, Timestamp::now());
+        let mut leases = board.leases(now).hint(UNUSABLE)?;
+        let default = Action::List(Choice { paths: Vec::new(), agent: self.agent });
+        let report = match self.action.unwrap_or(default) {
+            Action::List(choice) => {
+                leases.retain(choice.filter(&board)?);
+                Report::Reservations(rows(leases))
+            }
+            Action::Release { choice, all, force } => {
+                let caller = board.caller_as_holder(&project.env, now)?;
+                let is_own = |lease: &Lease| caller.as_ref().is_some_and(|it| owns(it, lease));
+                let wants_own = !all && choice.paths.is_empty() && choice.agent.is_none();
+                if wants_own && caller.is_none() {
+                    return Err(anyhow!("no agent started this command, so it holds nothing"))
+                        .hint("name a file, an --agent or --all, and add --force");
+                }
+                let is_named = choice.filter(&board)?;
+                let is_chosen = |lease: &Lease| is_named(lease) && (!wants_own || is_own(lease));
+                if let Some(lease) = leases.iter().find(|it| is_chosen(it) && !force && !is_own(it))
+                {
+                    let Lease { path, holder, .. } = lease;
+                    return Err(anyhow!(
+                        "{path} is reserved by {}; nothing was released",
+                        holder.name
+                    ))
+                    .hint("wait for it to expire, or add --force");
+                }
+                let released = board.release(now, |it| is_chosen(it) && (force || is_own(it)));
+                Report::Released(rows(released.hint(UNUSABLE)?))
+            }
+        };
+        ui.report(&report)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Most clients run a subagent's commands as they do its parent's.
+fn owns(caller: &Holder, lease: &Lease) -> bool {
+    let ids = lease.holder.id.as_ref().zip(caller.id.as_ref());
+    lease.holder.is(caller) || ids.is_some_and(|(holder, caller)| holder.is_within(caller))
+}
+
+impl Choice {
+    fn filter(self, board: &Board) -> anyhow::Result<impl Fn(&Lease) -> bool + use<>> {
+        let name = |path: &PathBuf| {
+            let name = board.name_of(&files::resolve(&std::path::absolute(path)?));
+            let name = name.with_context(|| format!("{} is outside the project", path.display()));
+            name.hint("only files in the work tree are reserved")
+        };
+        let paths = self.paths.iter().map(name).collect::<anyhow::Result<Vec<_>>>()?;
+        let agent = self.agent.as_deref().map(Holder::named);
+        Ok(move |lease: &Lease| {
+            agent.as_ref().is_none_or(|agent| agent.name == lease.holder.name)
+                && (paths.is_empty() || paths.iter().any(|path| lease.overlaps(path)))
+        })
+    }
+}
+
+fn rows(leases: Vec<Lease>) -> Vec<Row> {
+    let row = |lease: Lease| {
+        let is_being_written = lease.is_being_written();
+        let Lease { path, holder, since, expires_at, .. } = lease;
+        let (client, session) = holder.id.map(|id| (id.client, id.session)).unzip();
+        Row { path, agent: holder.name, client, session, since, expires_at, is_being_written }
+    };
+    leases.into_iter().map(row).collect()
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let now = Timestamp::now();
+        match self {
+            Self::Reservations(rows) if rows.is_empty() => f.write_str("Nothing is reserved."),
+            Self::Released(rows) if rows.is_empty() => f.write_str("There was nothing to release."),
+            Self::Reservations(rows) => {
+                let heading = ["PATH", "AGENT", "HELD FOR", "ENDS IN"].map(String::from);
+                let rows = rows.iter().map(|Row { path, agent, since, expires_at, .. }| {
+                    [path.clone(), agent.clone(), lapse(*since, now), lapse(now, *expires_at)]
+                });
+                f.write_str(&columns([heading].into_iter().chain(rows)))
+            }
+            Self::Released(rows) => {
+                let row = |row: &Row| [format!("Released {}, which {} held.", row.path, row.agent)];
+                f.write_str(&columns(rows.iter().map(row)))
+            }
+        }
+    }
+}
