@@ -72,7 +72,15 @@ fn it_gets_its_mail_holds_its_file_and_leaves_nothing_behind(client: &str) {
     assert_eq!(world.sh("interlinked agents"), "No agent is active.\n");
 }
 
-scenarios! {
-    it_gets_its_mail_holds_its_file_and_leaves_nothing_behind:
-        claude codex gemini copilot opencode pi droid grok kimi;
+#[test]
+#[ignore = "needs the real client"]
+fn every_client_takes_part() {
+    let fails = |client: &&'static str| {
+        let client = *client;
+        thread::spawn(|| it_gets_its_mail_holds_its_file_and_leaves_nothing_behind(client))
+            .join()
+            .is_err()
+    };
+    let clients = "claude codex gemini copilot opencode pi droid grok kimi".split(' ');
+    assert_eq!(clients.filter(fails).collect::<Vec<_>>(), [""; 0]);
 }
