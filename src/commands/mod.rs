@@ -28,6 +28,7 @@ mod logs;
 mod mcp;
 mod mode;
 mod notes;
+mod notify;
 mod query;
 mod recurrence;
 mod reload;
@@ -40,6 +41,7 @@ mod rules;
 mod send;
 mod setup;
 mod status;
+mod statusline;
 mod table;
 mod tasks;
 mod telemetry;
@@ -47,6 +49,7 @@ mod trace;
 mod trust;
 mod uninstall_hooks;
 mod viz;
+mod warm_up;
 mod watch;
 mod watch_agents;
 
@@ -70,6 +73,9 @@ pub enum Command {
     InstallHooks(install_hooks::Args),
     UninstallHooks(uninstall_hooks::Args),
     Guard(guard::Args),
+    Notify(notify::Args),
+    WarmUp(warm_up::Args),
+    Statusline(statusline::Args),
     Reload(reload::Args),
     Reminder(reminder::Args),
     CiStatus(ci_status::Args),
@@ -133,6 +139,9 @@ impl Command {
             Self::InstallHooks(args) => args.run(project, ui),
             Self::UninstallHooks(args) => args.run(project, ui),
             Self::Guard(args) => args.run(project, ui),
+            Self::Notify(args) => args.run(project, ui),
+            Self::WarmUp(args) => args.run(project, ui),
+            Self::Statusline(args) => args.run(project, ui),
             Self::Reload(args) => args.run(project, ui),
             Self::Reminder(args) => args.run(project, ui),
             Self::CiStatus(args) => args.run(project, ui),

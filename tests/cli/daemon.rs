@@ -2,12 +2,11 @@
 
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixListener;
-use std::time::{Duration, Instant};
 
 use interlinked_testkit::World;
 use serde_json::{Value, json};
 
-use crate::support::{bash, hook, payload, world};
+use crate::support::{bash, eventually, hook, payload, world};
 
 const SOCKET: &str = ".interlinked/harness.sock";
 
@@ -29,14 +28,6 @@ fn reasons(world: &World) -> Vec<String> {
     let ledger = std::fs::read_to_string(world.path(".interlinked/daemon-events.jsonl"));
     let reason = |line| Some(serde_json::from_str::<Value>(line).ok()?["reason"].as_str()?.into());
     ledger.unwrap_or_default().lines().filter_map(reason).collect()
-}
-
-fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(60), "never: {what}");
-        std::thread::sleep(Duration::from_millis(50));
-    }
 }
 
 fn claims(world: &World) -> usize {

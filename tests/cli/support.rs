@@ -1,3 +1,5 @@
+use std::time::{Duration, Instant};
+
 use interlinked_testkit::{Run, World};
 use serde_json::{Value, json};
 
@@ -34,4 +36,13 @@ pub fn bash(command: &str) -> Value {
 pub fn hook(world: &World, runner: &str, event: &str, fields: Value) -> Run {
     let line = format!("interlinked-hook --runner {runner} --event {event}");
     world.run(&line, payload(world, event, fields))
+}
+
+/// Waits for what another process does.
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(60), "never: {what}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
 }

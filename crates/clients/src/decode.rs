@@ -9,6 +9,8 @@ use crate::{CLAUDE, Client, InvalidCall, Payload};
 
 /// Tools that call the MCP tool which their arguments name.
 const DISPATCHERS: &str = "use_tool mcp_tool_use mcp_call_tool call_mcp_tool";
+const REENTRY: &str = "stop_hook_active stopHookActive loop_count";
+const NOTIFICATION_KIND: &str = "notification_type notificationType";
 
 /// Decodes the payload of `client`'s event `native`. Unknown fields and events are tolerated.
 /// `hook_dir` stands in when the payload names no folder.
@@ -66,6 +68,10 @@ impl Payload {
             call,
             outcome,
             text: self.text(fields.text),
+            is_reentry: self.get(REENTRY).is_some_and(|it| *it == true || it.as_u64() > Some(0)),
+            awaits_approval: self
+                .text(NOTIFICATION_KIND)
+                .is_some_and(|kind| kind.to_ascii_lowercase().contains("permission")),
         })
     }
 

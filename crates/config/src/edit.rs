@@ -23,6 +23,7 @@ pub struct Change {
 #[derive(Debug, Clone)]
 pub enum Operation {
     Set(String),
+    Switch(bool),
     /// Sets a key that has no value yet.
     Fill(Value),
     /// Appends to a list what it does not have yet.
@@ -177,6 +178,7 @@ impl Change {
         match (&self.operation, current) {
             (Operation::Set(text), Some(current)) if current == **text => {}
             (Operation::Set(text), _) => set(text.as_str().into()),
+            (Operation::Switch(is_on), _) => set((*is_on).into()),
             (Operation::Fill(value), None) => set(json::input(value)),
             (Operation::Fill(_), Some(_)) => {}
             (Operation::Add(items), None) => set(items.clone().into()),

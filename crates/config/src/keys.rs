@@ -92,6 +92,10 @@ pub static KEYS: &[Key] = &[
     key(Config, "checkpoints", CHECKPOINTS, "Limits for checkpoints: `max_age_days`, `max_total_mb` and `max_file_mb`.").gated("changes which checkpoints are kept"),
     key(Config, "guard_mode", Choice("warn block off"), "What git's commit hook does about reserved files. It has no say over the guard.")
         .or("warn").gated_if("switches git's commit hook off", |value| value == "off"),
+    key(Config, "notify", Flag, "Whether the screen flashes when an agent is done, or waits for approval.")
+        .or("false").gated_if("flashes the screen", |value| value == true),
+    key(Config, "warm_up", Flag, "Whether `warm_up_commands` run.").or("true").gated_if("runs commands", |value| value == true),
+    key(Config, "warm_up_commands", TEXTS, "Lines of shell to run in the background when a session starts.").gated("runs commands"),
     key(Config, "sync_mode", Choice("realtime manual local"), "When the record goes to the server, if there is one.")
         .or("realtime").env(&["INTERLINKED_SYNC_MODE"]),
     key(Config, "server_url", Url, "The server's address.").env(&["INTERLINKED_SERVER_URL"]).gated(NAMES_SERVER),

@@ -50,6 +50,18 @@ impl Config {
         }
     }
 
+    /// The value of a key that is true or false, or else its default.
+    pub fn flag(&self, id: &str) -> bool {
+        let default = || Key::find(id).is_some_and(|key| key.default == Some("true"));
+        self.setting(id).map_or_else(default, |setting| setting.value == true)
+    }
+
+    /// The items of a list of texts, from every layer.
+    pub fn texts(&self, id: &str) -> Vec<&str> {
+        let lists = self.settings.iter().filter(|setting| setting.key.id == id);
+        lists.flat_map(|list| crate::guard::texts(&list.value)).collect()
+    }
+
     /// The file whose `enabled` switches the guard off.
     pub fn switched_off_by(&self) -> Option<Source> {
         self.setting("guard.enabled").filter(|_| !self.guard.enabled).map(|setting| setting.source)

@@ -15,7 +15,7 @@ use crate::caller::{self, Call};
 use crate::decide::Gate;
 use crate::record::{record, record_changes};
 use crate::team::Team;
-use crate::{SELF_TEST, daemon, memo, reminders, snapshot, upkeep, worktree};
+use crate::{SELF_TEST, background, memo, reminders, snapshot, worktree};
 
 pub fn answer(arguments: &Arguments, stage: &Stage) {
     let start = Instant::now();
@@ -64,7 +64,7 @@ pub fn answer(arguments: &Arguments, stage: &Stage) {
         if client.hook(&event.native).is_none_or(|hook| hook.kind != EventKind::Other) {
             record(&config, &event, decision, took);
         }
-        daemon::wake_if_wanted(&project, &config, &event);
+        background::start(client, &project, &config, &event, decision);
         // A call through another client's hook shows nothing about the caller's own.
         if client == arguments.client {
             let _ = runtime::mark(&project.config_dir, client.id, &event.native, now);
@@ -80,9 +80,6 @@ pub fn answer(arguments: &Arguments, stage: &Stage) {
             .iter()
             .flat_map(Record::take_changed)
             .for_each(|it| record_changes(&project, &config, &it));
-    }
-    if is_set_up && upkeep::is_time(client, event.kind) {
-        upkeep::start(&project, &config.data_dir);
     }
     if is_unannounced || matches!(event.kind, EventKind::SessionStart | EventKind::Stop) {
         memo::sweep(&project);

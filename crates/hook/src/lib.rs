@@ -2,16 +2,15 @@
 
 mod answer;
 mod arguments;
+mod background;
 mod boundary;
 mod caller;
-mod daemon;
 mod decide;
 mod memo;
 mod record;
 mod reminders;
 mod snapshot;
 mod team;
-mod upkeep;
 mod worktree;
 
 use std::process::ExitCode;

@@ -29,6 +29,8 @@ pub enum Error {
     EditedBridge(PathBuf),
     #[error("{} was not written by interlinked", .0.display())]
     ForeignBridge(PathBuf),
+    #[error("you already have a status line, in {}", .0.display())]
+    ForeignStatusLine(PathBuf),
     #[error("entries in {} would switch off your {events} hooks in {}", usual.display(), other.display())]
     Shadow { usual: PathBuf, other: PathBuf, events: String },
     #[error("cannot {verb} {}: {cause}", path.display())]
@@ -49,6 +51,9 @@ impl Error {
     /// What the person can do about it.
     pub fn next_step(&self) -> String {
         match self {
+            Self::ForeignStatusLine(_) => {
+                "to have both, pipe your script's input to `interlinked statusline` too".into()
+            }
             Self::NoHome => "set HOME and run the command again".into(),
             Self::HomeAsProject(_) => {
                 "run it in a repository, or mark a project's own folder with `mkdir .interlinked`"

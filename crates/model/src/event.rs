@@ -23,6 +23,10 @@ pub struct Event {
     pub outcome: Option<Outcome>,
     /// The prompt, the agent's last message, or why a session started, ended or was compacted.
     pub text: Option<String>,
+    /// A stop that follows one at which a hook made the agent go on.
+    pub is_reentry: bool,
+    /// A notification that the client waits for the person's leave.
+    pub awaits_approval: bool,
 }
 
 impl Event {
@@ -40,6 +44,8 @@ impl Event {
             call: Some(call),
             outcome: None,
             text: None,
+            is_reentry: false,
+            awaits_approval: false,
         }
     }
 }

@@ -107,5 +107,7 @@ fn event(row: &Row, root: &Path) -> Option<Event> {
         call: Some(client.tool_call(text("tool")?, row.get("tool_input")?.clone()).ok()?),
         outcome: None,
         text: None,
+        is_reentry: false,
+        awaits_approval: false,
     })
 }

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use interlinked_clients::{CODEX, Client, Scope};
+use interlinked_clients::{CLAUDE, CODEX, Client, Scope};
 use interlinked_project::files::resolve;
 
 use super::Transaction;
+use super::status_line::with_line;
 use crate::codex::features::{self, Flag};
 use crate::codex::trust::Trust;
 use crate::places::Groups;
@@ -33,8 +34,11 @@ impl Transaction<'_> {
         self.restore(path, self.without_entries(client, path)?)
     }
 
-    fn without_entries(&self, client: &Client, path: &Path) -> Result<Content, Error> {
-        let strip = |bytes: &[u8]| self.reconcile(client, path, bytes, &Groups::default());
+    pub(super) fn without_entries(&self, client: &Client, path: &Path) -> Result<Content, Error> {
+        let strip = |bytes: &[u8]| {
+            let stripped = self.reconcile(client, path, bytes, &Groups::default())?;
+            if *client == CLAUDE { with_line(path, &stripped, None) } else { Ok(stripped) }
+        };
         self.originals.without_us(path, self.stage.read(path)?.as_deref(), strip, settings::is_bare)
     }
 

@@ -3,6 +3,7 @@
 mod bridges;
 mod edits;
 mod skills;
+mod status_line;
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};

@@ -67,8 +67,8 @@ pub static TOOLS: &[Tool] = &[
             (
                 Harm(WeakenGuard),
                 "disable|uninstall-hooks|reset; trust !--revoke; mode * !--diff; harness mode *; rules disable; \
-                 checkpoint prune; guard uninstall; rewind !--list; install-hooks --binary; clean --force; init !-y|--yes; \
-                 reservations release --force; enable|init|setup --server|--sync-mode|--data-dir|--token",
+                 checkpoint prune; guard uninstall; warm-up on; rewind !--list; install-hooks --binary; clean --force; \
+                 init !-y|--yes; reservations release --force; enable|init|setup --server|--sync-mode|--data-dir|--token",
             ),
         ],
         stops: "interlinked -C . disable --reason testing

@@ -1,0 +1,86 @@
+//! What an event sets going in other processes. The hook waits for none of it, and none of it
+//! can fail the hook.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+
+use interlinked_clients::Client;
+use interlinked_config::Config;
+use interlinked_daemon::{detach, has_crashed, wake};
+use interlinked_evidence::Log;
+use interlinked_evidence::upkeep::{self, Settings};
+use interlinked_model::{Decision, Event, EventKind, Verdict};
+use interlinked_project::Project;
+use rustix::process::{Pid, setpriority_process};
+
+pub fn start(
+    client: &Client,
+    project: &Project,
+    config: &Config,
+    event: &Event,
+    decision: Option<&Decision>,
+) {
+    let starts_turn = matches!(event.kind, EventKind::SessionStart | EventKind::Prompt);
+    let has_work =
+        || Settings::load(&config.data_dir).is_ok_and(|it| it.auto_index || it.auto_compact);
+    if starts_turn && has_work() || has_crashed(project) {
+        let _ = program().inspect(|program| wake(project, program));
+    }
+    let verdict = decision.map_or(Verdict::Pass, |decision| decision.verdict);
+    if let Some(news) = news(client, event, verdict).filter(|_| config.flag("notify")) {
+        let _ = run(project, &["notify", "show", &format!("{} {news}", client.title)]);
+    }
+    let has_warm_up = || config.flag("warm_up") && !config.texts("warm_up_commands").is_empty();
+    if event.kind == EventKind::SessionStart && project.repository.is_some() && has_warm_up() {
+        let _ = run(project, &["warm-up", "run"]);
+    }
+    // Some clients tell us of no end but a turn's.
+    let is_end = event.kind == EventKind::SessionEnd
+        || event.kind == EventKind::Stop && client.hook_for(EventKind::SessionEnd).is_none();
+    if is_end && let Err(error) = maintain(project, &config.data_dir) {
+        let _ = upkeep::note(&config.data_dir, Some(error.to_string()));
+    }
+}
+
+/// Why the person should look now, if they should.
+fn news(client: &Client, event: &Event, verdict: Verdict) -> Option<&'static str> {
+    let announces_requests = client.hook_for(EventKind::PermissionRequest).is_some();
+    let waits = match event.kind {
+        EventKind::Stop => {
+            return (event.subagent.is_none() && !event.is_reentry).then_some("is done");
+        }
+        EventKind::BeforeTool => verdict == Verdict::Ask && client.can_ask,
+        EventKind::PermissionRequest => verdict != Verdict::Deny,
+        EventKind::Notification => event.awaits_approval && !announces_requests,
+        _ => false,
+    };
+    waits.then_some("waits for your approval")
+}
+
+/// Starts the maintenance that `data configure` asked for.
+fn maintain(project: &Project, data_dir: &Path) -> io::Result<()> {
+    /// Lets whatever the person does next go first.
+    const NICENESS: i32 = 10;
+    let settings = Settings::load(data_dir)?;
+    let has_grown =
+        || Log::all(data_dir).iter().any(|log| log.size() >= settings.threshold_bytes());
+    if settings.auto_index || settings.auto_compact && has_grown() {
+        let child = run(project, &["data", "maintain", "--execute"])?;
+        let _ = setpriority_process(Some(Pid::from_child(&child)), NICENESS);
+    }
+    Ok(())
+}
+
+/// In a process group of its own, since a client may end the hook's. It keeps the terminal, for
+/// the sake of the bell.
+fn run(project: &Project, arguments: &[&str]) -> io::Result<Child> {
+    let program = program()?;
+    detach(Command::new(&program).args(arguments).current_dir(&project.root).process_group(0))
+        .map_err(|error| io::Error::other(format!("cannot start {}: {error}", program.display())))
+}
+
+fn program() -> io::Result<PathBuf> {
+    Ok(std::env::current_exe()?.with_file_name("interlinked"))
+}

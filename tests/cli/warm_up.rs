@@ -1,0 +1,45 @@
+use interlinked_testkit::World;
+use serde_json::json;
+
+use crate::support::{eventually, hook, world};
+
+fn start_session(world: &World) {
+    assert_eq!(hook(world, "claude-code", "SessionStart", json!({})).stdout, "");
+}
+
+fn wait_for_the_end(world: &World) {
+    std::fs::File::open(world.path(".interlinked/warm-up.lock")).unwrap().lock().unwrap();
+}
+
+#[test]
+fn commands_run_in_turn_and_failures_are_logged_without_secrets() {
+    let world = world();
+    world.sh("interlinked warm-up on 'echo a >> ../ran; echo DB_PASSWORD=hush >&2; exit 3' 'echo b >> ../ran'");
+    start_session(&world);
+    eventually("both ran", || world.run("cat ../ran", "").stdout == "a\nb\n");
+    let log = world.read(".interlinked/warm-up.log");
+    assert!(log.contains("exit status: 3") && !log.contains("hush"), "{log}");
+}
+
+#[test]
+fn only_one_runs_and_switching_it_off_ends_it() {
+    let world = world();
+    world.sh("interlinked warm-up on 'echo a >> ../ran; sleep 600' 'echo b >> ../ran'");
+    start_session(&world);
+    eventually("it runs", || world.path("../ran").exists());
+    world.sh("interlinked warm-up run && interlinked warm-up off");
+    wait_for_the_end(&world);
+    world.sh("interlinked warm-up run");
+    assert_eq!(world.read("../ran"), "a\n");
+    assert!(!world.path(".interlinked/warm-up.log").exists());
+}
+
+#[test]
+fn nothing_runs_from_a_clone_or_outside_git() {
+    let world = world();
+    world.write(".interlinked/config.local.json", r#"{"warm_up_commands": ["touch ../ran"]}"#);
+    world.sh("git add -f .interlinked && interlinked warm-up run");
+    world.sh("rm -rf .git && interlinked warm-up run");
+    assert!(!world.path("../ran").exists());
+    world.sh("git init -q && interlinked warm-up run && test -e ../ran");
+}
