@@ -1,6 +1,6 @@
 //! Rows that a command, and not a hook, adds to the activity log.
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use interlinked_config::{Config, PersonalData};
 use interlinked_evidence::{Log, Row};
 use interlinked_project::Project;
@@ -19,9 +19,7 @@ pub struct Notes {
 
 impl Notes {
     pub fn open(project: &Project) -> anyhow::Result<Self> {
-        if !project.is_set_up() {
-            return Err(anyhow!("there is no record here")).hint("run `interlinked enable` first");
-        }
+        super::compact::check_writable(project)?;
         let config = Config::load(project);
         Ok(Self { log: Log::new(&config.data_dir), personal: config.personal_data() })
     }

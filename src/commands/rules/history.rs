@@ -64,6 +64,8 @@ impl Iterator for History<'_> {
             match self.rows.next()? {
                 Err(error) => return Some(Err(error)),
                 Ok(Err(_)) => self.unreadable += 1,
+                // A trace holds no call's input.
+                Ok(Ok(entry)) if entry.row.text("origin") == Some("imported") => {}
                 Ok(Ok(entry)) if self.filter.is_too_old(&entry.row) => older += 1,
                 Ok(Ok(entry)) if entry.row.verdict().is_some() => {
                     self.verdicts.truncate(WAITING);

@@ -108,7 +108,7 @@ fn it_keeps_up_with_the_log_through_a_rotation() {
     play(&world, "b< make");
     assert_eq!(calls(), 7);
     assert_ne!(server.ask("status")["revision"], revision);
-    world.sh("cd .interlinked && mv activity.jsonl activity.jsonl.1 && gzip activity.jsonl.1");
+    world.sh("interlinked compact --keep-recent-mb 0 && test -d .interlinked/archive");
     let mut call = bash("make");
     call["tool_use_id"] = "make".into();
     send(&world, "b", "PostToolUse", call);
