@@ -77,7 +77,7 @@ test("search marks the match, and unfolds to the record", async () => {
   await page.keyboard.type("s/double");
   assert.deepEqual(await texts(".hit mark"), ["s/double"]);
   await page.locator(".hit summary > code").first().click();
-  assert.ok((await texts(".hit[open] dt")).includes("tool_input.command"));
+  assert.match((await texts(".hit[open] dd")).join(), /shop\/src\/util.ts/);
   await page.keyboard.press("/");
   await page.keyboard.type(" and no such thing");
   await page.getByText("Nothing in this range matches.").waitFor();

@@ -110,11 +110,10 @@ function offerSearch() {
 
 function offerThemes() {
   const root = document.documentElement.dataset;
-  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   root.theme = localStorage.getItem("theme") ?? "system";
   find("#theme").append(icon("theme"));
   find("#theme").addEventListener("click", () => {
-    const other = system === "dark" ? "light" : "dark";
+    const other = matchMedia("(prefers-color-scheme: dark)").matches ? "light" : "dark";
     root.theme = root.theme === other ? "system" : other;
     localStorage.setItem("theme", root.theme);
   });

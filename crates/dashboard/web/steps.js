@@ -14,7 +14,7 @@ const FILES_NAMED = 6;
 /** Fields that every row has, and that its heading already shows or nobody reads. */
 const ROUTINE = new Set(
   `schema_version row_version ts agent client workspace_key project_key type tool summary session
-  hook cwd tool_use_id transcript_path previousHash hash`.split(/\s+/),
+  hook hook_us cwd tool_use_id transcript_path previousHash hash`.split(/\s+/),
 );
 
 /**
