@@ -1,43 +1,43 @@
-import { call } from "./hook.js"
+import { call } from "./hook.js";
 
 /** @typedef {import("@earendil-works/pi-coding-agent").ExtensionContext} Context */
 
 /** @param {import("@earendil-works/pi-coding-agent").ExtensionAPI} pi */
 export default function interlinked(pi) {
   pi.on("tool_call", async (event, ctx) => {
-    const reason = await refusal(await send(event, ctx), ctx)
-    return reason === undefined ? undefined : { block: true, reason }
-  })
+    const reason = await refusal(await send(event, ctx), ctx);
+    return reason === undefined ? undefined : { block: true, reason };
+  });
 
   // The person's own command goes without a session, so that its changes are not the agent's.
   pi.on("user_bash", async (event, ctx) => {
-    const output = await refusal(await call(event.type, { ...event }), ctx)
-    if (output === undefined) return undefined
-    return { result: { output, exitCode: 1, cancelled: false, truncated: false } }
-  })
+    const output = await refusal(await call(event.type, { ...event }), ctx);
+    if (output === undefined) return undefined;
+    return { result: { output, exitCode: 1, cancelled: false, truncated: false } };
+  });
 
   pi.on("tool_result", async (event, ctx) => {
-    const { context } = await send(event, ctx)
-    if (!context) return undefined
+    const { context } = await send(event, ctx);
+    if (!context) return undefined;
     // Pi drops `structuredContent` unless it comes back along with the new content.
-    const { content, structuredContent } = event
-    return { content: [...content, { type: "text", text: context }], structuredContent }
-  })
+    const { content, structuredContent } = event;
+    return { content: [...content, { type: "text", text: context }], structuredContent };
+  });
 
   pi.on("before_agent_start", async (event, ctx) => {
-    const prompt = "prompt" in event ? event.prompt : undefined
-    const { context } = await send({ type: event.type, prompt }, ctx)
-    return context ? { message: message(context) } : undefined
-  })
+    const prompt = "prompt" in event ? event.prompt : undefined;
+    const { context } = await send({ type: event.type, prompt }, ctx);
+    return context ? { message: message(context) } : undefined;
+  });
 
   pi.on("session_start", async (event, ctx) => {
-    const { context } = await send(event, ctx)
-    if (context) pi.sendMessage(message(context))
-  })
+    const { context } = await send(event, ctx);
+    if (context) pi.sendMessage(message(context));
+  });
 
-  pi.on("agent_settled", report)
-  pi.on("session_compact", report)
-  pi.on("session_shutdown", report)
+  pi.on("agent_settled", report);
+  pi.on("session_compact", report);
+  pi.on("session_shutdown", report);
 }
 
 /**
@@ -46,9 +46,9 @@ export default function interlinked(pi) {
  * @param {Context} ctx
  */
 function send(event, { cwd, model, sessionManager }) {
-  const session_id = sessionManager.getSessionId()
-  const transcript_path = sessionManager.getSessionFile()
-  return call(event.type, { ...event, cwd, session_id, transcript_path, model: model?.id })
+  const session_id = sessionManager.getSessionId();
+  const transcript_path = sessionManager.getSessionFile();
+  return call(event.type, { ...event, cwd, session_id, transcript_path, model: model?.id });
 }
 
 /**
@@ -56,7 +56,7 @@ function send(event, { cwd, model, sessionManager }) {
  * @param {Context} ctx
  */
 async function report({ type, reason }, ctx) {
-  await send({ type, reason }, ctx)
+  await send({ type, reason }, ctx);
 }
 
 /**
@@ -65,11 +65,11 @@ async function report({ type, reason }, ctx) {
  * @param {Context} ctx
  */
 async function refusal({ decision, reason = "" }, { hasUI, ui }) {
-  if (decision === "ask" && hasUI && (await ui.confirm("Run this call?", reason))) return undefined
-  return decision && reason
+  if (decision === "ask" && hasUI && (await ui.confirm("Run this call?", reason))) return undefined;
+  return decision && reason;
 }
 
 /** @param {string} content */
 function message(content) {
-  return { customType: "interlinked", content, display: false }
+  return { customType: "interlinked", content, display: false };
 }

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 /// What both bridges import. Its text takes the import's place, since a client loads one file.
 const SHARED: &str = include_str!("../bridges/hook.js");
-const IMPORT: &str = "import { call } from \"./hook.js\"\n";
+const IMPORT: &str = "import { call } from \"./hook.js\";\n";
 const TABLE: &str = "const HOOKS = ";
 
 const MARK: &str = "// interlinked-bridge v1 sha256:";
@@ -37,7 +37,10 @@ pub fn read(bytes: &[u8]) -> Reading {
     let marked = text.trim_start_matches('\u{feff}').strip_prefix(MARK);
     match marked.and_then(|rest| rest.split_once('\n')) {
         Some((hash, body)) if hash == sha256_hex(body.as_bytes()) => {
-            let table = body.lines().find_map(|line| line.strip_prefix(TABLE));
+            let table = body
+                .lines()
+                .find_map(|line| line.strip_prefix(TABLE))
+                .map(|table| table.trim_end_matches(';'));
             table
                 .and_then(|t| serde_json::from_str(t).ok())
                 .map_or(Reading::Edited, Reading::Intact)
