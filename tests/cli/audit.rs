@@ -38,7 +38,8 @@ fn theirs(previous: &str) -> (String, String) {
 fn each_kind_of_change_fails_at_its_line() {
     let world = with_rows(6);
     let intact = world.read(LOG);
-    let cases: [(fn(&mut Vec<String>), &[&str]); 11] = [
+    type Change = fn(&mut Vec<String>);
+    let cases: [(Change, &[&str]); 11] = [
         (|_| {}, &[]),
         (|rows| rows.iter_mut().for_each(|row| row.push_str("\r\n")), &[]),
         (|rows| rows[2] = rows[2].replace(r#":"2""#, r#":"x""#), &["hash_mismatch 3"]),
