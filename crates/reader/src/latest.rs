@@ -14,6 +14,8 @@ use crate::{Form, Listing, Part, Route, Span};
 const WINDOW: usize = 32 << 20;
 
 type Line = Result<Entry, BadRow>;
+/// An offset, and the line there unless it is too long to read.
+type RawLine = (u64, Option<Vec<u8>>);
 
 /// The live file's rows and then the archives', last first. No archive is opened before the
 /// rows after it are used up.
@@ -23,7 +25,7 @@ pub struct Latest {
     /// What is unread of `parts`, in order.
     spans: Vec<Span>,
     /// The end of the last span that was taken: its part, and its lines with their offsets.
-    window: (usize, VecDeque<(u64, Option<Vec<u8>>)>),
+    window: (usize, VecDeque<RawLine>),
 }
 
 impl Latest {
