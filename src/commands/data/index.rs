@@ -52,7 +52,7 @@ impl Args {
             budget: (!self.all).then(|| Budget::new(self.max_mb, self.max_records)),
             rebuild: self.rebuild,
         };
-        let report = self::update(project, &Index::new(&data_dir), &update, |_, _| ())?;
+        let report = self::update(project, &Index::new(&data_dir), &update, ui)?;
         ui.report(&report)?;
         Ok(if report.0.unreadable.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
@@ -63,7 +63,7 @@ pub fn update(
     project: &Project,
     index: &Index,
     update: &Update,
-    progress: impl FnMut(u64, u64),
+    ui: &mut Ui,
 ) -> anyhow::Result<Report> {
     let name = project.display(index.path());
     if project.is_led_outside(&project.config_dir) {
@@ -71,7 +71,12 @@ pub fn update(
             "cannot write {name}: a committed symlink leads our folder out of the project"
         );
     }
-    let updated = index.update(update, progress);
+    let bar = ui.progress(0);
+    let updated = index.update(update, |done, total| {
+        bar.set_length(total);
+        bar.set_position(done);
+    });
+    bar.finish_and_clear();
     let next_step = match &updated {
         Err(Error::Busy) => "try again when that is done; searches work meanwhile".into(),
         Err(Error::Tracked) => format!("run `git rm -f {name}`, and try again"),

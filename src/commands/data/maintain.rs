@@ -84,7 +84,7 @@ fn index_a_batch(
     let _turn = compact::lock(project, &Log::new(&config.data_dir), ui)?;
     let budget = Budget::new(settings.index_max_mb, settings.index_max_records.into());
     let update = Update { budget: Some(budget), ..Update::default() };
-    let report = index::update(project, &Index::new(&config.data_dir), &update, |_, _| ())?;
+    let report = index::update(project, &Index::new(&config.data_dir), &update, ui)?;
     match report.0.unreadable.first() {
         Some(problem) => Err(anyhow!("{problem}")).hint("the rest is indexed; restore that file"),
         None => Ok(report),

@@ -10,6 +10,7 @@ mod health;
 mod hits;
 mod index;
 mod investigate;
+mod lab;
 mod maintain;
 mod recurrence_inventory;
 mod scan;
@@ -56,6 +57,7 @@ enum Command {
     Suggestions(suggestions::Args),
     Schema(schema::Args),
     RecurrenceInventory(recurrence_inventory::Args),
+    Lab(lab::Args),
     Usage(usage::Args),
     Configure(configure::Args),
     Maintain(maintain::Args),
@@ -79,6 +81,7 @@ impl Args {
             Command::Suggestions(args) => args.run(project, ui),
             Command::Schema(args) => args.run(project, ui),
             Command::RecurrenceInventory(args) => args.run(project, ui),
+            Command::Lab(args) => args.run(project, ui),
             Command::Usage(args) => args.run(project, ui),
             Command::Configure(args) => args.run(project, ui),
             Command::Maintain(args) => args.run(project, ui),
