@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 use interlinked_project::{Environment, Project};
 
 use crate::ui::{Hint, Ui};
@@ -30,9 +30,22 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = parse();
     let mut ui = Ui::new(cli.json);
     run(cli, &mut ui).unwrap_or_else(|error| ui.fail(&error))
+}
+
+/// Only the command that was named is built, since building all takes longer than a search. Help,
+/// aliases and suggestions need the others too.
+fn parse() -> Cli {
+    let thorough = |_| Cli::from_arg_matches(&whole_cli().get_matches());
+    Cli::try_parse().or_else(thorough).unwrap_or_else(|error| error.exit())
+}
+
+fn whole_cli() -> clap::Command {
+    let mut cli = Cli::command();
+    cli.build();
+    cli
 }
 
 fn run(cli: Cli, ui: &mut Ui) -> anyhow::Result<ExitCode> {
@@ -46,7 +59,7 @@ fn run(cli: Cli, ui: &mut Ui) -> anyhow::Result<ExitCode> {
     match cli.command.or_else(|| commands::Command::unnamed(&project, ui)) {
         Some(command) => command.run(&project, ui),
         None => {
-            ui.print(Cli::command().render_help())?;
+            ui.print(whole_cli().render_help())?;
             Ok(ExitCode::SUCCESS)
         }
     }

@@ -206,6 +206,12 @@ pub fn headline(row: &Row, zone: &TimeZone, width: usize) -> String {
     printable(line.trim_end()).into_owned()
 }
 
+/// As `TimeZone::system`, which first lists every zone there is, and takes a millisecond over it.
+pub fn local_zone() -> TimeZone {
+    let read = || TimeZone::tzif("Local", &std::fs::read("/etc/localtime").ok()?).ok();
+    std::env::var_os("TZ").is_none().then(read).flatten().unwrap_or_else(TimeZone::system)
+}
+
 pub fn local_time(time: Timestamp, zone: &TimeZone) -> String {
     time.to_zoned_datetime(zone.clone()).strftime("%F %T").to_string()
 }

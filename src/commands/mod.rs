@@ -64,6 +64,7 @@ use interlinked_project::Project;
 use crate::ui::{Hint, Ui};
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     Init(init::Args),
     Enable(enable::Args),

@@ -34,7 +34,7 @@ const TABLES: &str = "
     CREATE VIRTUAL TABLE terms
         USING fts5(block, content='', detail=none, columnsize=0, tokenize=ascii);
     -- Small pages, so that a rare term skips through a common one's list.
-    INSERT INTO terms(terms, rank) VALUES ('pgsz', 1000), ('hashsize', 32000000), ('automerge', 8);
+    INSERT INTO terms(terms, rank) VALUES ('pgsz', 1000), ('hashsize', 16000000), ('automerge', 16), ('crisismerge', 64);
 ";
 
 /// The index of one data folder. Neither need exist.

@@ -9,7 +9,7 @@ use memchr::{memchr, memchr_iter, memrchr};
 /// The longest row that is read: as long as the longest payload of a hook.
 pub const LONGEST_ROW: usize = 32 << 20;
 /// Small enough to be searched while it is still in the processor's cache.
-const READ: usize = 128 << 10;
+const READ: usize = 64 << 10;
 pub const TOO_LONG: &str = "is longer than 32 MiB";
 
 pub enum Chunk<'a> {

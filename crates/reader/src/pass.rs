@@ -9,9 +9,9 @@ use crate::scan::{self, Batch, Line};
 use crate::sieve::Sieve;
 use crate::{Coverage, Filter, Form, Plan, Reader, Record, Route, Span, Stream};
 
-/// The end of a live file, which is tried before a guide is asked. A common term fills its page
-/// there, and a small log has nothing more.
-const GLANCE: u64 = 256 << 10;
+/// The end of a live file is tried before a guide is asked, in these steps for as long as each
+/// has a hit. A common term fills its page there, and a small log has nothing more.
+const GLANCES: [u64; 3] = [128 << 10, 512 << 10, 2 << 20];
 /// The most bytes of lines that wait to be read backwards. Only a large archive has more.
 const WAITING: usize = 16 << 20;
 
@@ -84,9 +84,15 @@ impl<'a> Pass<'a> {
         let live = &stream.parts[last];
         let mut unread = u64::MAX;
         if self.bought.is_none() && live.form == Form::Live {
-            unread = live.bytes.saturating_sub(GLANCE);
-            let glance = vec![Span::new(last, unread..live.bytes)];
-            self.collect(stream, glance, wanted, test, &mut found);
+            unread = live.bytes;
+            for bytes in GLANCES {
+                let (before, end) = (found.len(), unread);
+                unread = end.saturating_sub(bytes);
+                self.collect(stream, vec![Span::new(last, unread..end)], wanted, test, &mut found);
+                if found.len() == before || found.len() == wanted {
+                    break;
+                }
+            }
         }
         if found.len() < wanted && (unread > 0 || last > 0) {
             let mut spans = self.spans(at, stream);

@@ -8,10 +8,9 @@ use interlinked_project::{Project, stand_down};
 use interlinked_reader::catalog::{Source, Writer};
 use interlinked_reader::{Budget, Filter, Problem, Reader};
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use crate::commands::logs::{fault, local_time};
+use crate::commands::logs::{fault, local_time, local_zone};
 use crate::ui::{Ui, columns};
 
 /// Say which logs are being written, and whether they can be read
@@ -158,7 +157,7 @@ impl Health {
             State::Damaged => "DAMAGED",
         };
         let read = format!("{}{}", if self.complete { "" } else { "newest " }, self.records);
-        let latest = self.latest.map_or("-".into(), |time| local_time(time, &TimeZone::system()));
+        let latest = self.latest.map_or("-".into(), |time| local_time(time, &local_zone()));
         [self.name.clone(), state.into(), read, self.bad_rows.to_string(), latest]
     }
 }

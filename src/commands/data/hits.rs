@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::report_coverage;
-use crate::commands::logs::{inert_json, local_time};
+use crate::commands::logs::{inert_json, local_time, local_zone};
 use crate::ui::Ui;
 
 /// The characters shown of a summary.
@@ -123,7 +123,7 @@ pub fn headline(record: &Record, zone: &TimeZone) -> String {
 
 impl Display for Hits<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let zone = TimeZone::system();
+        let zone = local_zone();
         for Hit { record, excerpt, .. } in &self.records {
             let headline = headline(record, &zone);
             writeln!(f, "{headline}")?;

@@ -42,6 +42,7 @@ pub struct Args {
 }
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 enum Command {
     Search(search::Args),
     Scan(scan::Args),

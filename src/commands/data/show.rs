@@ -5,12 +5,11 @@ use anyhow::anyhow;
 use interlinked_evidence::Row;
 use interlinked_project::Project;
 use interlinked_reader::{Coverage, Filter, Record};
-use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::hits::headline;
 use super::{reader, report_coverage};
-use crate::commands::logs::inert_json;
+use crate::commands::logs::{inert_json, local_zone};
 use crate::ui::{Hint, Ui};
 
 const FEWEST_DIGITS: usize = 8;
@@ -91,7 +90,7 @@ fn chain_hash_is_valid(row: &Row) -> Option<bool> {
 
 impl Display for Shown<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}", headline(self.record, &TimeZone::system()))?;
+        writeln!(f, "{}", headline(self.record, &local_zone()))?;
         for Location { path, offset } in &self.locations {
             writeln!(f, "  in       {path}, at byte {offset}")?;
         }

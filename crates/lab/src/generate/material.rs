@@ -88,8 +88,9 @@ impl File {
     pub fn prose(&self, rng: &mut Rng, bytes: usize) -> String {
         let is_page = self.path.ends_with(".md");
         let lines = self.passage(rng, bytes * 5).1.lines().map(str::trim);
-        let lines =
-            lines.filter(|line| is_page || line.starts_with(['/', '*', '#']) && line.contains(' '));
+        let lines = lines.filter(|line| {
+            is_page || ["//", "/*", "* ", "# "].iter().any(|mark| line.starts_with(mark))
+        });
         let words =
             lines.flat_map(|line| line.trim_start_matches(['/', '!', '*', '#']).split_whitespace());
         let prose = words.take(bytes / 6 + 3).collect::<Vec<_>>().join(" ");
