@@ -25,6 +25,7 @@ mod install_clients;
 mod install_manifest;
 mod install_settings;
 mod install_support;
+mod lab;
 mod life_cycle;
 mod logs;
 mod mode;

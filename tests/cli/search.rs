@@ -126,9 +126,8 @@ fn what_a_hook_records_is_found_at_once_and_shown_by_its_id() {
     let edited = &data(&world, "search uno")["records"][0]["id"];
     assert_eq!(data(&world, &format!("show {edited}"))["chain_hash_valid"], false);
 
-    let index = world.path(".interlinked/search-index.sqlite3");
+    let index = world.path(".interlinked/search-index/index.sqlite3");
     assert_eq!(index.metadata().unwrap().permissions().mode() & 0o077, 0);
-    assert!(!world.sh("git status --porcelain -uall").contains("search-index"));
 }
 
 #[test]
@@ -217,7 +216,8 @@ fn catalog_and_health_tell_recorded_from_not_recorded() {
 fn an_index_that_came_with_the_clone_is_not_believed() {
     let world = inherited();
     data(&world, "index");
-    world.sh("chmod 644 .interlinked/*.sqlite3 && git add -f .interlinked/*.sqlite3");
+    assert!(!world.sh("git status --porcelain -uall").contains("search-index"));
+    world.sh("chmod 644 .interlinked/*/*.sqlite3 && git add -f .interlinked/*/*.sqlite3");
     let problem = &data(&world, "search --count café")["coverage"]["index_problem"];
     assert!(problem.as_str().unwrap().contains("git tracks it"));
     assert!(world.run("interlinked data index", "").stderr.contains("git rm"));
@@ -243,4 +243,17 @@ fn mistakes_get_a_next_step_and_an_empty_project_stays_empty() {
         );
     }
     assert!(!world.path(".interlinked").exists());
+}
+
+/// Commands are built only when named, which must not cost the help its descriptions.
+#[test]
+fn help_describes_commands_that_were_not_named() {
+    let world = world();
+    assert!(world.sh("interlinked --help").contains("Search, sum up and look after"));
+    for line in ["interlinked data --help", "interlinked help data"] {
+        let help = world.sh(line);
+        assert!(
+            help.contains("Print one record in full") && help.contains("Usage: interlinked data")
+        );
+    }
 }

@@ -6,13 +6,15 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use interlinked_project::files;
 use interlinked_project::git::Repository;
+use interlinked_project::{Project, files};
 use rusqlite::{Connection, OpenFlags};
 
 use crate::error::{Error, Result};
 
-const FILE: &str = "search-index.sqlite3";
+/// A folder of its own, so that git ignores it wherever the data folder is.
+const FOLDER: &str = "search-index";
+const FILE: &str = "index.sqlite3";
 /// Of the tables, and of what `terms.rs` makes of a row. Any other version is rebuilt.
 const VERSION: u32 = 1;
 
@@ -46,7 +48,7 @@ pub struct Index {
 
 impl Index {
     pub fn new(data_dir: &Path) -> Self {
-        Self { dir: data_dir.into(), path: data_dir.join(FILE) }
+        Self { dir: data_dir.into(), path: data_dir.join(FOLDER).join(FILE) }
     }
 
     pub fn path(&self) -> &Path {
@@ -64,6 +66,7 @@ impl Index {
 
     /// `None` if there is no index. A search soon stops waiting for a writer, and scans.
     pub(crate) fn open(&self) -> Result<Option<Connection>> {
+        self.folder()?;
         let file = match self.path.symlink_metadata() {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             other => other?,
@@ -112,8 +115,19 @@ impl Index {
         Ok(db)
     }
 
+    /// Through a symlink, a cloned repository would choose where on this machine we write.
+    fn folder(&self) -> io::Result<PathBuf> {
+        let folder = self.dir.join(FOLDER);
+        match folder.symlink_metadata() {
+            Ok(found) if !found.is_dir() => {
+                Err(io::Error::other(format!("{FOLDER} is not a plain folder")))
+            }
+            _ => Ok(folder),
+        }
+    }
+
     fn is_tracked(&self) -> bool {
-        let path = files::resolve(&self.dir).join(FILE);
+        let path = files::resolve(&self.dir).join(FOLDER).join(FILE);
         Repository::containing(&path).is_some_and(|repository| {
             let name = path.strip_prefix(&repository.top).unwrap_or(&path);
             repository.tracks_any(&[name]).unwrap_or(false)
@@ -122,6 +136,7 @@ impl Index {
 
     /// Held by the one process that adds to the index, or replaces it.
     pub(crate) fn lock(&self) -> Result<File> {
+        Project::prepare(&self.folder()?)?;
         let file = files::open_append(&self.beside("lock"))?;
         match file.try_lock() {
             Ok(()) => Ok(file),

@@ -102,12 +102,14 @@ impl Lab {
         let index = Index::new(&plain);
 
         self.copy_to(&packed)?;
-        fs::copy(index.path(), Index::new(&packed).path())?;
+        let copy = Index::new(&packed);
+        copy.path().parent().map(fs::create_dir_all).transpose()?;
+        fs::copy(index.path(), copy.path())?;
         let policy = Policy { threshold_bytes: 0, keep_bytes: 0, waits_for_sync: false };
         for log in Log::all(&packed) {
             rotate(&log, policy, &Lock::take(&log, || ())?)?;
         }
-        let updated = Index::new(&packed).update(&Update::default(), |_, _| ())?;
+        let updated = copy.update(&Update::default(), |_, _| ())?;
         ensure!(updated.read_bytes == 0, "the index did not survive rotation");
 
         let built = Built {
