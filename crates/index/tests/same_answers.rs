@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 const PIECES: &[&str] = &[
-    "a", "B", "n", "u", " ", "\"", "\\", "\n", "\t", "/", ":", ",", "é", "É", "ж", "Ж", "日", "本",
-    "😀", "\x1b", "error", "Error", "text",
+    "a", "B", "n", "u", " ", "\"", "\\", "\n", "\t", "/", ":", ",", "<", "é", "É", "ж", "Ж", "日",
+    "本", "😀", "\x1b", "error", "Error", "text",
 ];
 
 /// A data folder, and the rows that its one source holds.
@@ -48,7 +48,7 @@ impl Logs {
         file.write_all(bytes.as_ref()).unwrap();
     }
 
-    /// Some rows are escaped as Python and PHP do it.
+    /// Some rows are escaped as Python, Go and PHP do it.
     fn append(&mut self, count: usize, padding: usize) {
         for _ in 0..count {
             let text: String = (0..12).map(|_| self.rng.choice(PIECES).unwrap()).copied().collect();
@@ -56,7 +56,7 @@ impl Logs {
             let row = json!({ "n": number, "ts": number, "type": kind, "text": [text], "pad": "-".repeat(padding) });
             let escape = |unit| match unit {
                 0x2f => r"\/".into(),
-                0x42 | 0x80.. => format!(r"\u{unit:04X}"),
+                0x3c | 0x80.. => format!(r"\u{unit:04X}"),
                 _ => char::from(unit as u8).to_string(),
             };
             let line = row.to_string();

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use interlinked_model::text::sha256_hex;
 use memchr::memmem::Finder;
@@ -12,6 +13,11 @@ use crate::{Field, Filter, Needle, Text};
 
 /// The most ways to spell one needle that are looked for.
 const SPELLINGS: usize = 8;
+/// A shorter piece of a needle is in too many lines to be worth looking for.
+const SHORTEST_PIECE: usize = 4;
+
+static UNICODE_ESCAPE: LazyLock<Finder> = LazyLock::new(|| Finder::new(br"\u"));
+static ESCAPED_SLASH: LazyLock<Finder> = LazyLock::new(|| Finder::new(br"\/"));
 
 pub struct Sieve {
     /// A line must hold one of these. `None` lets every line through.
@@ -23,7 +29,9 @@ struct Probe {
     /// The needle as JSON usually spells it, or in any case each form of its start.
     finders: Vec<Finder<'static>>,
     any_case: bool,
-    /// The needle's UTF-16 units. A line that has one as `\uXXXX` may spell the needle so.
+    /// The longest piece that has but one spelling. With it, a chunk is gone through only once.
+    piece: Option<Finder<'static>>,
+    /// The UTF-16 units of what is not plain. A line that has one as `\uXXXX` may spell the needle so.
     units: Vec<u16>,
 }
 
@@ -83,18 +91,39 @@ impl Probe {
             let json = serde_json::Value::from(text).to_string();
             Finder::new(&json[1..json.len() - 1]).into_owned()
         };
-        let all: String = needle.text.chars().flat_map(|c| needle.forms(c)).collect();
-        let finders = spellings.into_iter().map(finder).collect();
-        Self { finders, any_case: needle.any_case, units: all.encode_utf16().collect() }
+        let escapable = needle.text.chars().filter(|&c| !is_plain(c));
+        let escapable: String = escapable.flat_map(|c| needle.forms(c)).collect();
+        let piece = needle.text.split(|c| !is_plain(c)).max_by_key(|piece| piece.len());
+        let piece = piece.filter(|piece| piece.len() >= SHORTEST_PIECE && !escapable.is_empty());
+        Self {
+            finders: spellings.into_iter().map(finder).collect(),
+            any_case: needle.any_case,
+            piece: piece.map(|piece| finder(piece.into())),
+            units: escapable.encode_utf16().collect(),
+        }
     }
 
     fn pick(&self, chunk: &[u8], lines: &mut Vec<Range<usize>>) {
         let lowered = self.any_case.then(|| chunk.to_ascii_lowercase());
         let chunk = lowered.as_deref().unwrap_or(chunk);
+        let Some(piece) = &self.piece else { return self.pick_spellings(chunk, lines) };
+        let (mut near, mut sure) = (Vec::new(), Vec::new());
+        pick(chunk, piece, &mut near, |_| true);
+        lines.extend(near.into_iter().filter(|line| {
+            sure.clear();
+            self.pick_spellings(&chunk[line.clone()], &mut sure);
+            !sure.is_empty()
+        }));
+    }
+
+    fn pick_spellings(&self, chunk: &[u8], lines: &mut Vec<Range<usize>>) {
         for finder in &self.finders {
             pick(chunk, finder, lines, |at| !is_in_field_name(chunk, at));
         }
-        pick(chunk, &Finder::new(br"\u"), lines, |at| {
+        if self.units.is_empty() {
+            return;
+        }
+        pick(chunk, &UNICODE_ESCAPE, lines, |at| {
             let digits = chunk.get(at + 2..at + 6).and_then(|digits| str::from_utf8(digits).ok());
             let unit = digits.and_then(|digits| u16::from_str_radix(digits, 16).ok());
             // Half a surrogate pair is read as U+FFFD.
@@ -102,9 +131,15 @@ impl Probe {
             unit.is_some_and(|unit| self.units.contains(&unit) || is_mended(unit))
         });
         if self.units.contains(&b'/'.into()) {
-            pick(chunk, &Finder::new(br"\/"), lines, |_| true);
+            pick(chunk, &ESCAPED_SLASH, lines, |_| true);
         }
     }
+}
+
+/// JSON allows an escape for these too, but its writers use none. Looking for one all the same
+/// would make every scan nearly twice as slow.
+fn is_plain(c: char) -> bool {
+    c.is_ascii_alphanumeric() || " _-.".contains(c)
 }
 
 /// Adds each line in which `finder` finds a place that `counts`.
