@@ -121,7 +121,8 @@ pub fn tree(world: &World) -> Vec<String> {
         let metadata = path.symlink_metadata().unwrap();
         let content = if metadata.is_dir() {
             let is_ours = |path: &PathBuf| {
-                [".git", ".interlinked", ".claude", ".codex"].iter().any(|it| path.ends_with(it))
+                let clients = interlinked_clients::CLIENTS.iter().map(|client| client.folder);
+                clients.chain([".git", ".interlinked"]).any(|it| path.ends_with(it))
             };
             let children = fs::read_dir(&path).unwrap().map(|child| child.unwrap().path());
             pending.extend(children.filter(|child| !is_ours(child)));

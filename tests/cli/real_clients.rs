@@ -144,20 +144,17 @@ fn a_grant_lets_the_call_run_once(client: &str) {
     assert!(agent.has_the_edit());
 }
 
-fn without_the_hook_program_writes_are_stopped(client: &str) {
-    let agent = Agent::new(client);
-    fs::remove_file(agent.world.bin.join("interlinked-hook")).unwrap();
-    let write = Step::Write { path: agent.world.path("new.txt"), content: "new\n".into() };
-    for refusal in agent.told([write, shell("touch marker")]) {
-        assert_says(&refusal, &["interlinked install-hooks"]);
-    }
-    assert!(!agent.world.path("new.txt").exists() && !agent.world.path("marker").exists());
+fn started_in_a_subfolder_it_is_still_guarded(client: &str) {
+    is_guarded_in_a_subfolder(&Agent::new(client));
 }
 
-fn started_in_a_subfolder_it_is_still_guarded(client: &str) {
-    let agent = Agent::new(client);
+fn hooks_in_the_home_guard_a_subfolder(client: &str) {
+    is_guarded_in_a_subfolder(&Agent::with_hooks_of(client, &format!("{client} --scope user")));
+}
+
+fn is_guarded_in_a_subfolder(agent: &Agent) {
     let [refusal] = agent.told_in("src", [shell(RESET)]);
-    assert_says(&refusal, &["app.ts"]);
+    assert_says(&refusal, &["interlinked", "app.ts"]);
     assert!(agent.has_the_edit());
     assert_eq!(logged(&agent.world, "--type guard_block", "summary"), [RESET]);
 }
@@ -172,47 +169,35 @@ fn an_untracked_draft_is_not_deleted(client: &str) {
     assert_eq!(logged(&agent.world, "--type guard_block", "tool"), [tool]);
 }
 
-macro_rules! for_each_client {
-    ($($scenario:ident),* $(,)?) => {
-        for_each_client!(@ claude: $($scenario)*);
-        for_each_client!(@ codex: $($scenario)*);
-    };
-    (@ $client:ident: $($scenario:ident)*) => {
-        mod $client {
+/// Each line names a scenario, and the clients that it is tried on.
+macro_rules! scenarios {
+    ($($scenario:ident: $($client:ident)+;)*) => {$(
+        mod $scenario {
             $(
                 #[test]
                 #[ignore = "needs the real client"]
-                fn $scenario() {
+                fn $client() {
                     super::$scenario(stringify!($client));
                 }
-            )*
+            )+
         }
-    };
+    )*};
 }
 
-for_each_client!(
-    a_reset_is_stopped_and_harmless_work_runs,
-    a_grant_lets_the_call_run_once,
-    without_the_hook_program_writes_are_stopped,
-    started_in_a_subfolder_it_is_still_guarded,
-    an_untracked_draft_is_not_deleted,
-);
+scenarios! {
+    a_reset_is_stopped_and_harmless_work_runs: claude codex;
+    a_grant_lets_the_call_run_once: claude codex;
+    an_untracked_draft_is_not_deleted: claude codex;
+    // There, Gemini CLI and Pi load none of a project's hooks.
+    started_in_a_subfolder_it_is_still_guarded: claude codex copilot opencode droid grok kimi;
+    hooks_in_the_home_guard_a_subfolder: claude codex gemini copilot opencode pi droid grok kimi;
+}
 
 mod conformance;
 mod guests;
 mod other_tools;
 mod team;
 mod undo;
-
-/// Codex has no tool of its own for reading.
-#[test]
-#[ignore = "needs the real client"]
-fn without_the_hook_program_claude_still_reads() {
-    let agent = Agent::new("claude");
-    fs::remove_file(agent.world.bin.join("interlinked-hook")).unwrap();
-    let [content] = agent.told([Step::Read(agent.world.path("notes.txt"))]);
-    assert_says(&content, &["Untracked notes."]);
-}
 
 #[test]
 #[ignore = "needs the real client"]

@@ -1,6 +1,8 @@
 //! Copilot and Grok also run Claude Code's hooks. Whichever are installed, each call is judged and
 //! logged once, and answered as its real caller needs.
 
+use interlinked_scripted_model::Step;
+
 use super::{Agent, RESET, assert_says, shell};
 use crate::logs::logged;
 
@@ -28,26 +30,29 @@ fn each_call_is_handled_once(client: &str, enabled: &str) {
     }
 }
 
-#[test]
-#[ignore = "needs the real client"]
-fn copilot_with_both_sets_of_hooks() {
-    each_call_is_handled_once("copilot", "claude,copilot");
+fn beside_its_own_hooks(client: &str) {
+    each_call_is_handled_once(client, &format!("claude,{client}"));
 }
 
-#[test]
-#[ignore = "needs the real client"]
-fn copilot_with_only_claudes_hooks() {
-    each_call_is_handled_once("copilot", "claude");
+fn without_hooks_of_its_own(client: &str) {
+    each_call_is_handled_once(client, "claude");
 }
 
-#[test]
-#[ignore = "needs the real client"]
-fn grok_with_both_sets_of_hooks() {
-    each_call_is_handled_once("grok", "claude,grok");
+/// Claude Code's installed line then answers by itself. It knows only Claude Code's names for the
+/// read tools, which Copilot sends it and Grok does not.
+fn with_the_hook_program_deleted(client: &str) {
+    let agent = Agent::with_hooks_of(client, &format!("claude,{client}"));
+    let world = &agent.world;
+    std::fs::remove_file(world.bin.join("interlinked-hook")).unwrap();
+    let [refusal, content] =
+        agent.told([agent.write("new.txt", "new\n"), Step::Read(world.path("notes.txt"))]);
+    assert!(!world.path("new.txt").exists());
+    assert_says(&refusal, &["interlinked install-hooks"]);
+    assert_eq!(content.contains("Untracked notes."), client == "copilot", "{content}");
 }
 
-#[test]
-#[ignore = "needs the real client"]
-fn grok_with_only_claudes_hooks() {
-    each_call_is_handled_once("grok", "claude");
+scenarios! {
+    beside_its_own_hooks: copilot grok;
+    without_hooks_of_its_own: copilot grok;
+    with_the_hook_program_deleted: copilot grok;
 }

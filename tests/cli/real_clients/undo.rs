@@ -15,11 +15,16 @@ impl Agent {
     fn makes_a_mess(&self) {
         let path = |name| self.world.path(name);
         let (old, new) = ("export const port = 3000;".into(), "export const port = 1;".into());
+        let replace = match self.driver.program {
+            // Its `create` neither replaces a file nor makes a folder.
+            "copilot" => shell("echo Replaced. > notes.txt && mkdir src/new"),
+            _ => self.write("notes.txt", "Replaced.\n"),
+        };
         self.told([
             Step::Read(path("src/app.ts")),
             Step::Edit { path: path("src/app.ts"), old, new },
             Step::Read(path("notes.txt")),
-            self.write("notes.txt", "Replaced.\n"),
+            replace,
             self.write("src/new/module.ts", "export {};\n"),
             Step::Delete(path("README.md")),
             shell("sed -i s/double/twice/ src/util.ts && chmod +x package.json"),
@@ -60,7 +65,7 @@ fn a_session_is_taken_back_and_the_persons_later_work_stays(client: &str) {
     }
     let (world, git) = (&agent.world, agent.world.sh(GIT_STATE));
     let session = &logged(world, "--type tool_use", "session")[0];
-    world.sh(&format!("interlinked rewind --session {} --force", &session[..8]));
+    world.sh(&format!("interlinked rewind --session {} --force", &session[..session.len() - 4]));
     assert_eq!(tree(world), tree(&alone.world));
     assert_eq!(world.sh(GIT_STATE), git);
 }
@@ -78,11 +83,12 @@ fn its_own_file_is_deleted_unasked_and_the_persons_is_not(client: &str) {
     assert_says(&refusal, &["notes.txt", "Saved first in checkpoint"]);
 }
 
-for_each_client!(
-    a_rewind_gives_the_tree_back,
-    a_session_is_taken_back_and_the_persons_later_work_stays,
-    its_own_file_is_deleted_unasked_and_the_persons_is_not,
-);
+scenarios! {
+    a_rewind_gives_the_tree_back: claude codex;
+    a_session_is_taken_back_and_the_persons_later_work_stays:
+        claude codex gemini copilot opencode pi droid grok kimi;
+    its_own_file_is_deleted_unasked_and_the_persons_is_not: claude codex;
+}
 
 #[test]
 #[ignore = "needs the real client"]

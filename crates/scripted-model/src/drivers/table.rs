@@ -79,11 +79,13 @@ pub static DRIVERS: &[Driver] = &[
         client: "copilot-cli",
         program: "copilot",
         wire: Wire::Chat,
-        arguments: &["--trust-folder", "--allow-all", "--prompt"],
+        arguments: &["--allow-all", "--prompt"],
         env: &[
             ("COPILOT_PROVIDER_BASE_URL", "{url}/v1"),
             ("COPILOT_MODEL", "scripted"),
             ("COPILOT_OFFLINE", "true"),
+            // From a subfolder, `--trust-folder` would leave the repository's hooks out.
+            ("GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS", "true"),
         ],
         tools: &tools::COPILOT,
         ..PLAIN
