@@ -77,7 +77,7 @@ export function partOf(shown, total, noun) {
 export function footnote({ rows, cut_at, caveat }) {
   const cut = cut_at && `the newest ${count(rows, "row")}, back to ${moment(cut_at)}`;
   return h(
-    "footer",
+    cut ? "footer.cut" : "footer",
     {},
     cut
       ? `This page covers only ${cut}. Search and the data commands read the whole record.`
@@ -148,7 +148,12 @@ export function fileRows(files, chosen) {
     row(
       link("files", { path }),
       path === chosen,
-      h(".line", {}, h("code.grow", { title: path }, path), h("b", {}, number(changes))),
+      h(
+        ".line",
+        {},
+        h("code.grow.path", { title: path }, h("bdi", {}, path)),
+        h("b", {}, number(changes)),
+      ),
       bar(
         most,
         Object.entries(agents).map(([name, value]) => [name, value, colourOf(name)]),
