@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Context, anyhow};
 use clap::{Subcommand, ValueEnum};
 use interlinked_config::Config;
+use interlinked_evidence::Row;
 use interlinked_project::{Project, files};
 use interlinked_reader::{Coverage, Filter};
 use interlinked_views::trace::{self, FORMAT, Span, VERSION};
@@ -142,7 +143,7 @@ fn import(path: &Path, project: &Project, ui: &mut Ui) -> anyhow::Result<()> {
     let rows = spans.iter().map(|span| notes.row(&span.name, span.timestamp, span.fields()));
     let mut rows: Vec<_> = rows.collect();
     // The TypeScript tool exports the newest first.
-    rows.sort_by_cached_key(|row| row.time());
+    rows.sort_by_cached_key(Row::time);
     if let Some(problem) = trace::drop_known(&reader(project), &mut rows).unreadable.first() {
         return Err(anyhow!("{problem}"))
             .hint("nothing was imported, since duplicates could not be told; see `interlinked data health`");

@@ -63,7 +63,7 @@ pub struct Latest {
 /// The last `limit` steps that the hooks recorded. It reads from the end and stops where the log
 /// becomes older than `filter.since`, and so takes no longer on a large one.
 pub fn latest(reader: &Reader, filter: &Filter, limit: usize) -> Latest {
-    let sources = NARRATORS[..2].iter().map(|name| name.to_string()).collect();
+    let sources = NARRATORS[..2].iter().map(ToString::to_string).collect();
     let timeless = Filter { sources, since: None, ..filter.clone() };
     let mut rows = limit.saturating_mul(4).clamp(1, 2 * OLDER_ROWS);
     loop {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
+use std::fs::Metadata;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -47,7 +48,7 @@ pub fn scan(repository: &Repository, root: &Path, folders: &[PathBuf]) -> Result
     let mut scan = Scan::default();
     for name in names.split(|&byte| byte == 0) {
         let path = repository.top.join(OsStr::from_bytes(name));
-        let Some(file) = path.symlink_metadata().ok().filter(|file| file.is_file()) else {
+        let Some(file) = path.symlink_metadata().ok().filter(Metadata::is_file) else {
             continue;
         };
         let is_wanted = file.len() <= MAX_BYTES && secrecy(&path) == Secrecy::Plain;
