@@ -169,3 +169,11 @@ fn refusals_name_the_next_step() {
     hint: run this in a project's folder
     "#);
 }
+
+#[test]
+fn nothing_before_a_subcommand_is_ignored() {
+    let world = world();
+    for line in ["--agent wren list", "before prune"] {
+        assert_eq!(world.run(&format!("interlinked checkpoint {line}"), "").code, Some(1));
+    }
+}

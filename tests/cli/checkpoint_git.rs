@@ -53,6 +53,19 @@ fn linking_amends_only_the_message_and_only_with_apply() {
 }
 
 #[test]
+fn linking_leaves_alone_what_waits_for_a_commit() {
+    for waiting in ["git revert -n HEAD", "git reset -q --hard HEAD~ && git merge --squash @{1}"] {
+        let world = world();
+        world.sh(&format!("echo 1 >> README.md && git commit -qam more && {waiting}"));
+        checkpoint(&world);
+        let state = || (git_state(&world), world.sh("ls .git"));
+        let before = state();
+        assert_eq!(world.run("interlinked git link-checkpoint --apply", "").code, Some(1));
+        assert_eq!(state(), before);
+    }
+}
+
+#[test]
 fn context_says_when_there_is_no_such_commit() {
     let world = world();
     assert_snapshot!(seen(&world, "interlinked git context --commit nowhere"), @r"

@@ -160,6 +160,42 @@ fn files_that_were_ignored_survive_the_loss_of_gitignore() {
 }
 
 #[test]
+fn so_do_later_files_that_the_old_rules_ignore() {
+    let world = world();
+    world.sh("echo '*.db' >> .gitignore && echo 'made/' > src/.gitignore");
+    let id = checkpoint(&world);
+    world.sh("mkdir src/made && echo 1 | tee ':mine.db' src/made/a");
+    let before = files(&world);
+    world.sh("rm .gitignore src/.gitignore && echo 1 > new.txt");
+    rewind(&world, &id);
+    assert_eq!(files(&world), before);
+}
+
+#[test]
+fn an_executable_bit_that_git_does_not_watch_stays() {
+    check("git config core.fileMode false && chmod +x README.md", "echo more >> README.md");
+}
+
+#[test]
+fn the_preview_says_which_checkpoint_and_that_head_has_moved() {
+    let world = world();
+    world.sh(&format!("interlinked checkpoint 'all green' && echo 1 > new && {COMMIT}"));
+    let lines = ["interlinked rewind --dry-run", "interlinked rewind src/app.ts"];
+    assert_snapshot!(lines.map(|line| seen(&world, line)).concat(), @r"
+    exit 0
+    --- stdout
+    Checkpoint ID is from TIME (manual: all green).
+    HEAD has moved since. It stays, but committed files go back too.
+    The rewind to ID would change 1 file:
+      delete  new
+    exit 1
+    --- stderr
+    error: there is no checkpoint src/app.ts
+    hint: to rewind a file, put `--` before its path
+    ");
+}
+
+#[test]
 fn a_project_below_the_top_rewinds_only_itself() {
     let world = world();
     world.sh("mkdir src/.interlinked && echo 1 >> README.md && cd src && interlinked checkpoint");
@@ -180,6 +216,7 @@ fn it_shows_asks_and_names_what_it_leaves() {
     assert_snapshot!(seen(&world, "interlinked rewind"), @r"
     exit 1
     --- stdout
+    Checkpoint ID is from TIME (manual).
     The rewind to ID would change 3 files:
       create  README.md
       delete  new.ts

@@ -261,3 +261,27 @@ fn the_id_must_name_one_session() {
     world.sh("interlinked rewind --session ab --force");
     assert!(!world.path("1.txt").exists() && world.path("2.txt").exists());
 }
+
+#[test]
+fn inside_another_repository_it_works_and_can_be_rewound() {
+    for kind in ["true", "git add library && git commit -qm submodule"] {
+        let world = project();
+        world.sh(&format!("git clone -q . library && {kind}"));
+        let before = tree(&world);
+        play(&world, "a Edit library/src/app.ts 3000 4000\na Write library/new.txt text");
+        let after = tree(&world);
+        world.sh("interlinked rewind --session a --force");
+        assert_eq!(tree(&world), before, "{kind}");
+        world.sh("interlinked rewind --force");
+        assert_eq!(tree(&world), after, "{kind}");
+    }
+}
+
+#[test]
+fn what_another_repository_encrypts_stays_out_of_this_one() {
+    let world = project();
+    world.sh("git clone -q . library && mkdir library/.git/git-crypt");
+    play(&world, "a Write library/new.txt MARKER");
+    assert!(rewind(&world, "a --force").contains("library/new.txt  a secret file"));
+    assert!(!world.sh("git cat-file --batch --batch-all-objects").contains("MARKER"));
+}

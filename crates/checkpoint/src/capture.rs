@@ -137,9 +137,6 @@ impl Survey {
             }
             match found {
                 Found::Unfit(reason) => drop(overlay.skipped.insert(path, reason)),
-                Found::File(_) if path.is_within(&submodules) && !submodules.contains(&path) => {
-                    overlay.skipped.insert(path, Reason::NestedRepository);
-                }
                 Found::File(stamp) => files.push((path, stamp)),
                 // That of a submodule which was never cloned.
                 Found::Folder if submodules.contains(&path) => {}

@@ -4,6 +4,8 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use interlinked_project::git::Repository;
+
 use crate::git;
 use crate::worktree::Worktree;
 use crate::{Error, TreePath};
@@ -51,9 +53,19 @@ impl Worktree<'_> {
         Ok(git::run(command, b"")?.stdout)
     }
 
-    /// Only a repository that has such a tool's keys pays for the process.
+    /// Only a repository that has such a tool's keys pays for the process. In a nested one that
+    /// has them, any file may be.
     pub fn is_encrypted(&self, path: &Path) -> bool {
+        let mut folders = path.ancestors().skip(1).filter(|folder| *folder != Path::new(""));
+        if let Some(nested) = folders.find_map(|folder| Repository::at(&self.absolute(folder))) {
+            return has_keys(&nested.common_dir());
+        }
         self.has_keys
             && self.filters([path], None).map_or(true, |f| f.get(path) == Some(&Filter::Encrypting))
     }
+}
+
+/// Whether git-crypt or transcrypt is set up in a git folder.
+pub fn has_keys(common_dir: &Path) -> bool {
+    ["git-crypt", "crypt"].iter().any(|name| common_dir.join(name).exists())
 }

@@ -104,14 +104,19 @@ fn listed(output: &[u8]) -> Result<Vec<(TreePath, Entry)>, Error> {
 
 /// Runs a command that must succeed, with `input` on its stdin.
 pub fn run(command: Command, input: &[u8]) -> Result<Output, Error> {
+    let output = exchange(command, input)?;
+    if output.status.success() { Ok(output) } else { Err(failure(&output.stderr)) }
+}
+
+/// For a command whose exit status is part of its answer.
+pub fn exchange(command: Command, input: &[u8]) -> Result<Output, Error> {
     let (child, mut stdin) = spawn(command)?;
     let output = thread::scope(|scope| {
         // If git stops reading, its exit status says why.
         scope.spawn(move || drop(stdin.write_all(input)));
         child.wait_with_output()
     });
-    let output = output.map_err(git::Error::Spawn)?;
-    if output.status.success() { Ok(output) } else { Err(failure(&output.stderr)) }
+    Ok(output.map_err(git::Error::Spawn)?)
 }
 
 fn spawn(mut command: Command) -> Result<(Child, ChildStdin), git::Error> {
@@ -121,7 +126,7 @@ fn spawn(mut command: Command) -> Result<(Child, ChildStdin), git::Error> {
     Ok((child, stdin))
 }
 
-fn failure(stderr: &[u8]) -> Error {
+pub fn failure(stderr: &[u8]) -> Error {
     let said = text(stderr);
     let cause = said.lines().find(|line| !line.starts_with("warning:"));
     git::Error::Failed(cause.unwrap_or("it ended without a reason").into()).into()

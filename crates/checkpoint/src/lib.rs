@@ -14,6 +14,7 @@ mod error;
 mod expire;
 mod filters;
 mod git;
+mod ignored;
 mod import;
 mod ledger;
 mod limits;

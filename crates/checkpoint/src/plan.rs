@@ -11,7 +11,7 @@ use crate::import::{Durability, Import};
 use crate::memory::Memory;
 use crate::record::Details;
 use crate::worktree::Worktree;
-use crate::{Checkpoint, Error, Reason, Skipped, Store, TreePath};
+use crate::{Checkpoint, Error, Reason, Skipped, Store, TreePath, ignored};
 
 /// Files to write and to delete. Making one changes no file.
 pub struct Plan<'a> {
@@ -92,8 +92,11 @@ impl<'a> Plan<'a> {
         let is_selected = |path: &TreePath| only.is_empty() || path.is_within(&only);
         let skipped: BTreeSet<_> = checkpoint.skipped.iter().map(|one| one.path.clone()).collect();
         let is_covered = |path: &TreePath| {
-            let is_seen = path.starts_with(&details.root) || path.is_within(&details.whole);
-            is_seen && is_selected(path) && !path.is_within(&skipped)
+            // The nearest decides, since a file can be captured inside a skipped repository.
+            let is_named = |at: &&Path| skipped.contains(*at) || details.whole.contains(*at);
+            let nearest = path.ancestors().find(is_named);
+            is_selected(path)
+                && nearest.map_or(path.starts_with(&details.root), |at| !skipped.contains(at))
         };
         // An ignored file is not in the tree, but it was there.
         let was_absent = |path: &TreePath| {
@@ -106,13 +109,21 @@ impl<'a> Plan<'a> {
         // if the checkpoint has it. If not, the rewind would delete it, and must name it.
         let strays = present_skipped.into_iter().filter(was_absent);
         plan.edits.extend(strays.map(|path| (path, None)));
-        for Difference { path, new, .. } in worktree.diff(&present, &tree)? {
+        let differences = worktree.diff(&present, &tree)?;
+        let has_new_rules = differences.iter().any(|one| one.path.ends_with(ignored::RULES));
+        for Difference { path, new, .. } in differences {
             if new.is_some() && is_covered(&path) || was_absent(&path) {
                 plan.edits.insert(path, new.map(Wanted::from));
             }
         }
+        if has_new_rules {
+            plan.spare_ignored(&tree, &details)?;
+        }
         plan.check_out(checkpoint, &tree, &details)?;
         plan.add_permissions(details.permissions.iter().filter(|(path, _)| is_covered(path)));
+        if worktree.repository.line(["config", "--bool", "core.fileMode"]) == Some("false".into()) {
+            plan.keep_modes();
+        }
 
         let is_missed = |one: &&Skipped| {
             let is_wanted = is_selected(&one.path) || only.iter().any(|p| p.starts_with(&one.path));
@@ -140,6 +151,15 @@ impl<'a> Plan<'a> {
         only.iter().map(select).collect()
     }
 
+    /// Had the checkpoint's rules stayed, git would not have shown us these files at all.
+    fn spare_ignored(&mut self, tree: &str, details: &Details) -> Result<(), Error> {
+        let deleted = self.edits.iter().filter(|(_, wanted)| wanted.is_none());
+        let unseen = deleted.map(|(path, _)| path).filter(|path| !path.is_within(&details.whole));
+        let ignored = self.worktree.ignored_in(tree, unseen)?;
+        self.edits.retain(|path, _| !ignored.contains(path));
+        Ok(())
+    }
+
     /// Converts the files that are held as `git add` left them: all those of a stash, and the
     /// clean ones of a filter that loses nothing.
     fn check_out(&mut self, from: &Checkpoint, tree: &str, details: &Details) -> Result<(), Error> {
@@ -158,6 +178,19 @@ impl<'a> Plan<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Where git does not watch the executable bit, the one in a commit says nothing of a file.
+    fn keep_modes(&mut self) {
+        let mut disk = Disk::new(self.worktree);
+        for (path, wanted) in &mut self.edits {
+            if let Some(Wanted { mode, permissions: None, .. }) = wanted
+                && let Found::File(stamp) = disk.look(path)
+                && ![*mode, stamp.git_mode()].contains(&git::SYMLINK)
+            {
+                *mode = stamp.git_mode();
+            }
+        }
     }
 
     /// Also for files that differ in nothing else.

@@ -8,7 +8,7 @@ use interlinked_project::git::Repository;
 use interlinked_project::{FOLDER, GITIGNORE, Project, files};
 
 use crate::limits::Limits;
-use crate::{Error, TreePath};
+use crate::{Error, TreePath, filters};
 
 /// A project that can have checkpoints.
 pub struct Worktree<'a> {
@@ -17,7 +17,6 @@ pub struct Worktree<'a> {
     /// The project's root.
     pub root: TreePath,
     pub limits: Limits,
-    /// Whether git-crypt or transcrypt is set up.
     pub has_keys: bool,
     /// Where configuration has moved our own files to.
     moved_folders: Vec<TreePath>,
@@ -42,7 +41,7 @@ impl<'a> Worktree<'a> {
             root: inside(&project.root).ok_or_else(no_repository)?,
             limits: Limits::of(&config),
             moved_folders: folders.filter_map(|folder| inside(folder)).collect(),
-            has_keys: ["git-crypt", "crypt"].iter().any(|name| common_dir.join(name).exists()),
+            has_keys: filters::has_keys(&common_dir),
             common_dir,
         })
     }

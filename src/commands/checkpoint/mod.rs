@@ -46,6 +46,12 @@ struct Taken(Detail);
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        if self.command.is_some() && (self.message.is_some() || self.agent.is_some()) {
+            return Err(anyhow::anyhow!(
+                "what comes before the subcommand is for a new checkpoint"
+            ))
+            .hint("put flags after the subcommand, and a message in quotes");
+        }
         let store = Store::open(project).advise()?;
         match self.command {
             Some(Command::List(args)) => args.run(&store, ui)?,

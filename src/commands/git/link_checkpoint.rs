@@ -10,6 +10,10 @@ use super::{CHECKPOINT_TRAILER, Commit};
 use crate::commands::checkpoint::{choose, view};
 use crate::ui::{Hint, Ui};
 
+/// What git keeps for a commit that is yet to be made. Any other commit would use it up.
+const UNDER_WAY: [&str; 6] =
+    ["MERGE_HEAD", "MERGE_MSG", "SQUASH_MSG", "REVERT_HEAD", "CHERRY_PICK_HEAD", "rebase-apply"];
+
 /// Name a checkpoint in a commit's trailers
 ///
 /// It only prints the trailers, unless you give --apply.
@@ -77,13 +81,17 @@ fn amend(repository: &Repository, commit: &Commit, trailers: &[String]) -> anyho
         return Err(anyhow!("only HEAD can be amended, and {} is not HEAD", commit.sha))
             .hint("leave out --apply, and add the trailers during `git rebase --interactive`");
     }
+    if UNDER_WAY.iter().any(|name| repository.git_dir.join(name).exists()) {
+        return Err(anyhow!("a merge, revert, cherry-pick or patch is waiting for its commit"))
+            .hint("commit or abort that first, since amending would end it");
+    }
     // A line of the message that starts with `#` is no comment, and the trailers go after it.
     let flags = "-c core.commentChar=\x01 commit --amend --only --no-edit --allow-empty \
         --cleanup=whitespace";
     let trailers = trailers.iter().flat_map(|trailer| ["--trailer", trailer]);
     let amended =
         repository.run(flags.split(' ').chain(trailers)).context("cannot amend the commit");
-    amended.map(drop).hint("finish any merge first, and check that `git commit` works here")
+    amended.map(drop).hint("check that `git commit` works here")
 }
 
 impl fmt::Display for Report {

@@ -5,11 +5,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use interlinked_checkpoint::{Checkpoint, Plan, Preview, Store};
+use interlinked_model::text::shorten;
 use interlinked_project::Project;
+use jiff::tz::TimeZone;
 
 use self::perform::{Consent, Goal, perform};
 use super::checkpoint::{self, Advise, list};
-use crate::ui::Ui;
+use super::logs::local_time;
+use crate::ui::{Hint, Ui};
 
 /// Put the files back as they were at a checkpoint
 ///
@@ -45,7 +48,8 @@ impl Args {
         }
         let paths = self.paths.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
         let (checkpoint, preview) = self.target(&store, &paths)?;
-        perform(project, ui, Goal::checkpoint(&checkpoint), preview, self.consent)
+        let goal = Goal { origin: origin(project, &checkpoint), ..Goal::checkpoint(&checkpoint) };
+        perform(project, ui, goal, preview, self.consent)
     }
 
     /// An agent's stop leaves a checkpoint of the very state that the person wants to undo.
@@ -55,6 +59,9 @@ impl Args {
         paths: &[PathBuf],
     ) -> anyhow::Result<(Checkpoint, Preview<'a>)> {
         let candidates = match &self.id {
+            Some(id) if id.contains(['/', '.']) => {
+                vec![store.find(id).hint("to rewind a file, put `--` before its path")?]
+            }
             Some(id) => vec![store.find(id).advise()?],
             None => checkpoint::current(store, None)?,
         };
@@ -69,4 +76,19 @@ impl Args {
         }
         checkpoint::none_yet(None)
     }
+}
+
+/// What a person needs to tell whether this is the checkpoint that they mean.
+fn origin(project: &Project, checkpoint: &Checkpoint) -> Vec<String> {
+    let Checkpoint { id, timestamp, trigger, message, base_commit, .. } = checkpoint;
+    let time = local_time(*timestamp, &TimeZone::system());
+    let colon = if message.is_empty() { "" } else { ": " };
+    let mut lines =
+        vec![format!("Checkpoint {id} is from {time} ({trigger}{colon}{}).", shorten(message, 60))];
+    let repository = project.repository.as_ref();
+    let head = repository.and_then(|it| it.line(["rev-parse", "--quiet", "--verify", "HEAD"]));
+    if head != *base_commit {
+        lines.push("HEAD has moved since. It stays, but committed files go back too.".into());
+    }
+    lines
 }

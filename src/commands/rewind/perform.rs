@@ -30,6 +30,9 @@ pub struct Goal {
     /// Follows "the rewind": "to 0123456789ab", or "of session s-1".
     #[serde(skip)]
     pub phrase: String,
+    /// Lines that come before a preview.
+    #[serde(skip)]
+    pub origin: Vec<String>,
     /// The checkpoint's.
     pub id: Option<String>,
     pub recover: Vec<Recovery>,
@@ -77,7 +80,7 @@ pub fn perform(
 impl Goal {
     pub fn checkpoint(checkpoint: &Checkpoint) -> Self {
         let (id, recover) = (&checkpoint.id, Recovery::all(checkpoint));
-        Self { phrase: format!("to {id}"), id: Some(id.clone()), recover, session: None }
+        Self { phrase: format!("to {id}"), id: Some(id.clone()), recover, ..Self::default() }
     }
 }
 
@@ -123,6 +126,9 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (phrase, files) = (printable(&self.goal.phrase), count(self.changes.len(), "file"));
+        if self.safety_checkpoint.is_none() {
+            self.goal.origin.iter().try_for_each(|line| writeln!(f, "{}", printable(line)))?;
+        }
         match &self.safety_checkpoint {
             _ if self.changes.is_empty() => writeln!(f, "The rewind {phrase} changes no file.")?,
             None => writeln!(f, "The rewind {phrase} would change {files}:")?,
