@@ -197,3 +197,13 @@ fn latency_counts_each_event() {
             && times["p50_ms"].as_f64() <= times["max_ms"].as_f64()
     );
 }
+
+#[test]
+fn one_that_gives_way_says_so_and_hides_no_crash() {
+    let world = set_up();
+    start(&world);
+    let second = world.run("interlinked harness start --no-daemon", "");
+    assert!(second.code == Some(0) && second.stderr.contains("another process"), "{second:?}");
+    crash(&world);
+    assert!(world.sh("interlinked harness status").contains("killed, or crashed"));
+}

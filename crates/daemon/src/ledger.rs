@@ -7,6 +7,8 @@ use interlinked_project::{Project, files};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+pub(crate) const ALREADY_RUNNING: &str = "already-running";
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Row {
     #[serde(default)]
@@ -39,12 +41,15 @@ pub(crate) fn append(project: &Project, event: &str, reason: Option<&str>, detai
     }
 }
 
-/// The latest row that can be read.
+/// The latest row that can be read. That of a daemon which gave way says nothing of the one that
+/// stayed, and is passed over.
 pub fn last(project: &Project) -> Option<Row> {
     const TAIL: u64 = 16 << 10;
     let path = Some(path(project)).filter(|path| path.is_file())?;
     let (mut file, mut tail) = (std::fs::File::open(path).ok()?, Vec::new());
     file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(TAIL))).ok()?;
     file.take(TAIL).read_to_end(&mut tail).ok()?;
-    tail.rsplit(|byte| *byte == b'\n').find_map(|line| serde_json::from_slice(line).ok())
+    let lines = tail.rsplit(|byte| *byte == b'\n');
+    let mut rows = lines.filter_map(|line| serde_json::from_slice::<Row>(line).ok());
+    rows.find(|row| row.reason.as_deref() != Some(ALREADY_RUNNING))
 }

@@ -108,7 +108,7 @@ impl<'a> Daemon<'a> {
         let naming = |what: String| move |error| io::Error::other(format!("{what}: {error}"));
         let claim = Claim::take(project)
             .map_err(naming("cannot lock its file in ~/.local/state".into()))?;
-        let Some(claim) = claim else { return Ok(Err("already-running")) };
+        let Some(claim) = claim else { return Ok(Err(ledger::ALREADY_RUNNING)) };
         let path = socket::path(project);
         let cannot_listen = naming(format!("cannot listen on {}", project.display(&path)));
         let Some(socket) = Bound::new(path).map_err(cannot_listen)? else {

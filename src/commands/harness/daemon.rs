@@ -51,6 +51,9 @@ impl Start {
         }
         let program = std::env::current_exe()?;
         if self.no_daemon {
+            if !self.detach && !matches!(daemon::state(project), State::Stopped) {
+                ui.warn("another process has the daemon's place; see `interlinked harness status`");
+            }
             let idle_timeout = Duration::from_secs(self.idle_timeout);
             let mut upkeep = Upkeep::new(project, program.clone());
             let options = Options { program, idle_timeout, detaches: self.detach };
