@@ -43,3 +43,16 @@ fn nothing_runs_from_a_clone_or_outside_git() {
     assert!(!world.path("../ran").exists());
     world.sh("git init -q && interlinked warm-up run && test -e ../ran");
 }
+
+#[test]
+fn what_outlasts_its_shell_is_ended_too() {
+    let world = world();
+    assert_eq!(world.run("interlinked warm-up on ' '", "").code, Some(1));
+    let stubborn = r#"(trap "" TERM; for i in $(seq 600); do : > ../alive; sleep .1; done) & wait"#;
+    world.sh(&format!("interlinked warm-up on '{stubborn}'"));
+    start_session(&world);
+    eventually("it runs", || world.path("../alive").exists());
+    world.sh("interlinked warm-up off");
+    wait_for_the_end(&world);
+    world.sh("rm ../alive && sleep .5 && test ! -e ../alive");
+}

@@ -56,6 +56,9 @@ impl Args {
         let change = |key, operation| Change { file: Family::Config.personal(), key, operation };
         match self.command {
             Some(Command::On { mut commands, preset }) => {
+                if commands.iter().any(|command| command.trim().is_empty()) {
+                    return Err(anyhow!("a command is blank")).hint("give a line of shell");
+                }
                 commands.extend(preset.into_iter().flat_map(|_| QMD.map(String::from)));
                 if commands.is_empty() && Config::load(project).texts(COMMANDS).is_empty() {
                     return Err(anyhow!("there is nothing to run"))

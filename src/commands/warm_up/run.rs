@@ -12,7 +12,7 @@ use interlinked_config::Config;
 use interlinked_project::{Project, files, stand_down};
 use interlinked_secrets::redact;
 use jiff::Timestamp;
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 
 use super::{COMMANDS, SWITCH};
 
@@ -56,18 +56,23 @@ fn is_wanted(project: &Project) -> bool {
 
 /// `None` when warm-up was switched off meanwhile, and the command ended for that.
 fn wait(project: &Project, mut child: Child) -> io::Result<Option<ExitStatus>> {
-    let mut unwanted_since: Option<Instant> = None;
-    loop {
+    while is_wanted(project) {
         if let Some(status) = child.try_wait()? {
-            return Ok(unwanted_since.is_none().then_some(status));
-        }
-        if unwanted_since.is_some() || !is_wanted(project) {
-            let is_late = unwanted_since.get_or_insert_with(Instant::now).elapsed() > GRACE;
-            let signal = if is_late { Signal::KILL } else { Signal::TERM };
-            let _ = kill_process_group(Pid::from_child(&child), signal);
+            return Ok(Some(status));
         }
         std::thread::sleep(POLL);
     }
+    // The shell may go at once, and leave what it started.
+    let (group, asked_at) = (Pid::from_child(&child), Instant::now());
+    let _ = kill_process_group(group, Signal::TERM);
+    while child.try_wait()?.is_none() || test_kill_process_group(group).is_ok() {
+        if asked_at.elapsed() > GRACE {
+            let _ = kill_process_group(group, Signal::KILL);
+            break;
+        }
+        std::thread::sleep(POLL);
+    }
+    Ok(None)
 }
 
 fn note(project: &Project, heading: &str, errors: &File) -> io::Result<()> {
