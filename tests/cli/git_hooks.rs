@@ -54,10 +54,7 @@ fn every_kind_of_hook_keeps_running_and_comes_back_as_it_was() {
         ("true".to_owned(), ""),
         (format!("{script} > $H && chmod 750 $H"), "pre-commit\n"),
         (format!("{script} > $H"), ""),
-        (
-            format!("{script} > own && chmod +x own && ln -s \"$PWD/own\" $H"),
-            "pre-commit.before-interlinked\n",
-        ),
+        (format!("{script} > own && chmod +x own && ln -s \"$PWD/own\" $H"), "pre-commit\n"),
         (
             r#"printf '#!/usr/bin/env -S sed -n wran\n' > $H && chmod +x $H"#.to_owned(),
             "#!/usr/bin/env -S sed -n wran\n",
@@ -92,4 +89,41 @@ fn without_the_program_commits_go_on() {
     let world = held();
     world.sh("interlinked guard install --mode block && rm \"$(command -v interlinked)\"");
     assert_eq!(world.run("echo >> README.md && git commit -qam readme", "").code, Some(0));
+}
+
+#[test]
+fn a_hook_that_goes_by_its_name_still_finds_its_work_and_can_refuse() {
+    for target in ["dispatch", "../../tools/dispatch"] {
+        let world = world();
+        let dispatch = "#!/bin/sh\nexec \"$0.d/check\" \"$@\"\n";
+        world.write(format!(".git/hooks/{target}").replace(".git/hooks/../../", ""), dispatch);
+        world.write(".git/hooks/pre-commit.d/check", "#!/bin/sh\necho refused; exit 1\n");
+        world.sh(&format!(
+            "cd .git/hooks && ln -s {target} pre-commit && chmod +x {target} pre-commit.d/check"
+        ));
+        world.sh("interlinked guard install");
+        let run = world.run("git commit -qm a --allow-empty", "");
+        assert_eq!((run.code, run.stderr.as_str()), (Some(1), "refused\n"));
+        assert_eq!(world.sh("echo .git/hooks*"), ".git/hooks\n");
+    }
+}
+
+#[test]
+fn a_failed_install_leaves_no_hook() {
+    let world = world();
+    world.write(".interlinked/config.local.json", "{ broken");
+    assert_eq!(world.run("interlinked guard install --mode block", "").code, Some(1));
+    assert!(!world.path(".git/hooks/pre-commit").exists());
+}
+
+#[test]
+fn a_check_that_fails_stops_git_only_in_block_mode() {
+    let world = held();
+    for (mode, code) in [("warn", 0), ("block", 1)] {
+        world.sh(&format!("mkdir -p .interlinked && interlinked guard install --mode {mode}"));
+        let run = world.run("interlinked guard check --hook pre-push", "a missing b 0\n");
+        assert!(run.code == Some(code) && run.stderr.contains("missing"), "{run:?}");
+    }
+    world.sh("interlinked guard install --pre-push");
+    world.sh("git commit -qm 'two words' --allow-empty && git push -q origin 'HEAD^{/two words}:refs/heads/new'");
 }

@@ -21,8 +21,20 @@ const BEGIN: &str = "# interlinked: begin. Remove with `interlinked guard uninst
 const END: &str = "# interlinked: end\n";
 /// All that is left without the block, in a script that we made.
 const SHEBANG: &str = "#!/bin/sh\n";
-const OWN: &str = "# Made by interlinked. It runs the hook that was here before, if there was one.\n\
-    if [ -x \"$0.before-interlinked\" ]; then exec \"$0.before-interlinked\" \"$@\"; fi\n";
+const OWN: &str = r#"# Made by interlinked. It runs the hook that was here before, if there was one. That may go by
+# its own name and look for its neighbours, so it runs in a likeness of this folder, next to it.
+if [ -x "$0.before-interlinked" ]; then (
+  hooks=$(CDPATH='' cd -P "$(dirname "$0")" && pwd)
+  likeness=$(mktemp -d "$hooks.XXXXXX" 2>/dev/null) || exec "$0.before-interlinked" "$@"
+  trap 'rm -rf "$likeness"' EXIT
+  trap 'exit 1' HUP INT TERM
+  echo '*' >"$likeness/.gitignore"
+  cp -RP "$0.before-interlinked" "$likeness/${0##*/}" || exit
+  ln -s "$hooks"/* "$hooks"/.[!.]* "$likeness" 2>/dev/null
+  rm -f "$likeness/${0##*/}.before-interlinked"
+  "$likeness/${0##*/}" "$@"
+) || exit; fi
+"#;
 
 pub struct GitHook {
     pub name: &'static str,

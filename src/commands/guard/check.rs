@@ -49,6 +49,26 @@ impl Args {
         if is_off && self.hook.is_some() {
             return Ok(ExitCode::SUCCESS);
         }
+        let only_warns = self.hook.is_some() && mode != "block";
+        self.check(project, mode, now, ui).or_else(|error| {
+            if !only_warns {
+                return Err(error);
+            }
+            ui.warn(format_args!(
+                "interlinked cannot check for held files: {}",
+                Ui::message(&error)
+            ));
+            Ok(ExitCode::SUCCESS)
+        })
+    }
+
+    fn check(
+        &self,
+        project: &Project,
+        mode: String,
+        now: Timestamp,
+        ui: &mut Ui,
+    ) -> anyhow::Result<ExitCode> {
         let board = Board::of(project).context("there is neither a repository nor a home")?;
         let paths = self.paths(project, &board)?;
         let caller =
@@ -86,7 +106,8 @@ impl Args {
         let listing = ["--name-only", "--no-renames", "--no-relative", "-z"];
         if self.hook.as_deref() == Some(PRE_PUSH) {
             let lines = io::stdin().lines().map_while(Result::ok);
-            let pushed = lines.filter_map(|line| Some(line.split(' ').nth(1)?.to_owned()));
+            // The first field is as it was typed, and may have spaces: `:/fix the build`.
+            let pushed = lines.filter_map(|line| Some(line.rsplit(' ').nth(2)?.to_owned()));
             let pushed: Vec<_> = pushed.filter(|commit| commit.contains(|c| c != '0')).collect();
             if pushed.is_empty() {
                 return Ok(Vec::new());

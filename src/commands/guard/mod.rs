@@ -86,16 +86,22 @@ fn install(
     pre_push: bool,
     ui: &mut Ui,
 ) -> anyhow::Result<()> {
-    let hooks = hooks(project)?;
-    for hook in hooks.iter().filter(|hook| pre_push || hook.name == PRE_COMMIT) {
-        hook.install(project, &std::env::current_exe()?).explained()?;
-        if project.is_committed(&hook.path) {
-            ui.warn(format_args!(
-                "git tracks {}, which now has changes",
-                project.display(&hook.path)
-            ));
-        }
+    let mut hooks = hooks(project)?;
+    hooks.retain(|hook| pre_push || hook.name == PRE_COMMIT);
+    let new: Vec<_> = hooks.iter().filter(|hook| !hook.is_installed()).collect();
+    let program = std::env::current_exe()?;
+    let added = hooks.iter().try_for_each(|hook| hook.install(project, &program)).explained();
+    if let Err(error) = added.and_then(|()| set_mode(project, given)) {
+        new.iter().for_each(|hook| drop(hook.uninstall()));
+        return Err(error);
     }
+    for hook in hooks.iter().filter(|hook| project.is_committed(&hook.path)) {
+        ui.warn(format_args!("git tracks {}, which now has changes", project.display(&hook.path)));
+    }
+    Ok(())
+}
+
+fn set_mode(project: &Project, given: Option<String>) -> anyhow::Result<()> {
     let mode = given.or_else(|| (mode(project) == "off").then(|| "warn".into()));
     let file = Family::Config.personal();
     let change = mode.map(|mode| Change { file, key: MODE, operation: Operation::Set(mode) });
