@@ -29,11 +29,11 @@ struct Stat {
 }
 
 impl Process {
-    /// The process that runs this hook through a shell, if it is plainly `program`. Anything else
-    /// may be a go-between, whose exit says nothing about the session.
-    pub fn of_client(program: &str) -> Option<Self> {
+    /// The process that runs this hook through a shell, if it goes by one of the client's `names`.
+    /// Anything else may be a go-between, whose exit says nothing about the session.
+    pub fn of_client(names: &[&str]) -> Option<Self> {
         let runner = ancestors().find(|stat| !is_listed(SHELLS, &stat.name))?;
-        runner.is_running(program).then(|| runner.process(namespace()))
+        runner.goes_by(names).then(|| runner.process(namespace()))
     }
 
     /// Nearest first.
@@ -84,13 +84,16 @@ impl Stat {
         Process { pid: self.pid, started: self.started, namespace }
     }
 
-    fn is_running(&self, program: &str) -> bool {
+    fn goes_by(&self, names: &[&str]) -> bool {
         let line = fs::read(format!("/proc/{}/cmdline", self.pid)).unwrap_or_default();
         let line = String::from_utf8_lossy(&line);
         let words = line.split('\0').filter(|word| !word.starts_with('-'));
         let mut stems = words.filter_map(|word| Path::new(word).file_stem()?.to_str());
         let started_as = stems.find(|stem| !is_listed(INTERPRETERS, stem));
         // npm packages keep the real program beside its launcher, under a hidden name.
-        started_as.into_iter().chain([&*self.name]).any(|it| it.trim_start_matches('.') == program)
+        started_as
+            .into_iter()
+            .chain([&*self.name])
+            .any(|it| names.contains(&it.trim_start_matches('.')))
     }
 }

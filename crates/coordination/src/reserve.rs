@@ -126,10 +126,10 @@ impl State {
         taken
     }
 
-    /// Starts the last half minute of the agent's leases for one call, or for all of its calls.
-    pub fn wind_down(&mut self, agent: &AgentId, call: Option<&str>, now: Timestamp) {
+    /// Starts the last half minute of the agent's leases for the calls that are over.
+    pub fn wind_down(&mut self, agent: &AgentId, is_over: impl Fn(&str) -> bool, now: Timestamp) {
         for lease in self.leases.iter_mut().filter(|it| it.holder.id.as_ref() == Some(agent)) {
-            if lease.call.take_if(|open| call.is_none_or(|call| call == open)).is_some() {
+            if lease.call.take_if(|call| is_over(call)).is_some() {
                 lease.last_until(now + IDLE);
             }
         }

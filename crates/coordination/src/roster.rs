@@ -18,7 +18,10 @@ const MAX_FORMER: usize = 16;
 pub struct Visitor<'a> {
     /// What the names of its sessions start with.
     pub short_name: &'a str,
+    /// What its process is called, unless it takes its runner id for a title, as Kimi Code does.
     pub program: &'a str,
+    /// Whether it says when a call has ended.
+    pub reports_ends: bool,
     pub env: &'a Environment,
 }
 
@@ -58,7 +61,8 @@ impl State {
         let agent = &mut self.agents[at];
         // A session that is resumed has a new process.
         if agent.status == Status::Ended {
-            (agent.since, agent.process) = (now, Process::of_client(visitor.program));
+            (agent.since, agent.process) =
+                (now, Process::of_client(&[visitor.program, &id.client]));
         }
         if !agent.is_active() {
             agent.status = Status::Working;

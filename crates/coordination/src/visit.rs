@@ -108,7 +108,7 @@ impl<'a> Visit<'a> {
         self.board.change(now, |state| {
             self.note(state, now);
             let agent = state.agent(&self.id)?;
-            let mail = self.board.deliver(state, &self.id, room, now);
+            let mail = (room > 0).then(|| self.board.deliver(state, &self.id, room, now)).flatten();
             let is_writing = state
                 .leases
                 .iter()
@@ -146,7 +146,7 @@ impl<'a> Visit<'a> {
                 let is_working = event.kind == Prompt || is_mid_turn;
                 agent.status = if is_working { Status::Working } else { Status::Waiting };
                 agent.asked = None;
-                state.wind_down(id, None, now);
+                state.wind_down(id, |_| true, now);
             }
             AfterTool | ToolFailed => {
                 let (agent, call) = (state.sign_in(id, *visitor, now), self.call());
@@ -155,9 +155,14 @@ impl<'a> Visit<'a> {
                 if let Some((_, paths)) = agent.asked.take_if(|(asked, _)| *asked == call) {
                     state.grant(&holder, &paths, now, |lease| lease.last_until(now + IDLE));
                 }
-                state.wind_down(id, Some(&call), now);
+                state.wind_down(id, |open| open == call, now);
             }
-            BeforeTool => state.sign_in(id, *visitor, now).status = Status::Working,
+            BeforeTool => {
+                state.sign_in(id, *visitor, now).status = Status::Working;
+                // Where no end is reported, the next call stands for it.
+                let call = self.call();
+                state.wind_down(id, |open| !visitor.reports_ends && open != call, now);
+            }
             _ => _ = state.sign_in(id, *visitor, now),
         }
     }

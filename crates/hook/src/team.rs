@@ -39,7 +39,8 @@ impl<'a, 's> Team<'a, 's> {
         session: Option<&'a Session<'s>>,
     ) -> Option<Self> {
         let Client { short_name, program, .. } = *client;
-        let visitor = Visitor { short_name, program, env: &project.env };
+        let reports_ends = client.hook_for(EventKind::AfterTool).is_some();
+        let visitor = Visitor { short_name, program, reports_ends, env: &project.env };
         let visit = Visit::new(Board::of(project)?, event, visitor);
         let (company, footprints, conflicts, stale) = Default::default();
         Some(Self { client, project, event, session, visit, company, footprints, conflicts, stale })

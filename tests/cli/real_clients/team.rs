@@ -8,6 +8,11 @@ use serde_json::Value;
 
 use super::{Agent, assert_says, shell};
 
+/// By its path, since some clients run commands in a login shell, which resets `PATH`.
+fn program(agent: &Agent) -> String {
+    agent.world.bin.join("interlinked").display().to_string()
+}
+
 fn named(name: &str, mut turn: Turn) -> Turn {
     turn.env.push(("INTERLINKED_AGENT_NAME".into(), name.into()));
     turn
@@ -18,8 +23,9 @@ fn named(name: &str, mut turn: Turn) -> Turn {
 fn codex_is_stopped_on_the_file_that_claude_holds_and_they_write_to_each_other() {
     let claude = Agent::with_hooks_of("claude", "claude,codex");
     let world = &claude.world;
+    let send = program(&claude) + " send";
     let holding = claude.turn(&[
-        shell("interlinked send bob 'Leave util.ts to me.'"),
+        shell(&format!("{send} bob 'Leave util.ts to me.'")),
         shell("echo '// claude' >> src/util.ts; until test -e go.log; do sleep 0.1; done"),
         shell("true"),
     ]);
@@ -37,7 +43,7 @@ fn codex_is_stopped_on_the_file_that_claude_holds_and_they_write_to_each_other()
         let steps = [
             Step::Edit { path: world.path("src/util.ts"), old, new: "// codex".into() },
             shell("echo '// codex' >> src/util.ts"),
-            shell(&format!("interlinked send {name} 'Tell me when you are done.'")),
+            shell(&format!("{send} {name} 'Tell me when you are done.'")),
         ];
         let second = Driver::named("codex").unwrap().run(&named("bob", claude.turn(&steps)));
         world.write("go.log", "");
@@ -60,9 +66,11 @@ fn it_gets_its_mail_holds_its_file_and_leaves_nothing_behind(client: &str) {
     let agent = Agent::new(client);
     let world = &agent.world;
     world.sh("interlinked send bob 'The password is marmalade.'");
-    let look =
-        "touch held.ts && env -u INTERLINKED_AGENT_NAME interlinked agents --json > seen.log";
-    let outcome = agent.run(&named("bob", agent.turn(&[shell(look)])));
+    let look = format!(
+        "touch held.ts && env -u INTERLINKED_AGENT_NAME {} agents --json > seen.log",
+        program(&agent)
+    );
+    let outcome = agent.run(&named("bob", agent.turn(&[shell(&look)])));
     assert!(outcome.transcript.mentions("The password is marmalade."), "{:?}", outcome.exit);
 
     let seen: Value = serde_json::from_str(&world.read("seen.log")).unwrap();

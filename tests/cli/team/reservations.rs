@@ -89,7 +89,12 @@ fn a_client_that_reports_no_end_holds_an_edit_for_half_a_minute() {
     let input = json!({ "file_path": "a.ts", "content": "x" });
     let crush = Actor { runner: "crush", ..claude(&world, "a") };
     crush.send("PreToolUse", json!({ "tool_name": "write", "tool_input": input })).is_silence();
-    assert_eq!(reserved(&world), "a.ts");
+    let shell = |line| json!({ "tool_name": "bash", "tool_input": { "command": line } });
+    crush.send("PreToolUse", shell("touch b.ts")).is_silence();
+    assert_eq!(reserved(&world), "a.ts b.ts");
+    let_pass(&world, 31);
+    assert_eq!(reserved(&world), "b.ts");
+    crush.send("PreToolUse", shell("ls")).is_silence();
     let_pass(&world, 31);
     assert_eq!(reserved(&world), "");
 }
