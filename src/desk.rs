@@ -45,8 +45,7 @@ fn next_step(error: &Error) -> &'static str {
         Error::NoProject => "run it in your repository, or name that with -C",
         Error::Refused(Refusal::NoSuchTask(_)) => "`interlinked tasks list` shows them",
         Error::Refused(Refusal::Claimed { .. } | Refusal::Assigned { .. }) => {
-            "take another from `interlinked tasks list --status open`; if that agent is gone, \
-            `interlinked tasks release --force <id>` frees this one"
+            "leave it to that agent; if it is gone, `interlinked tasks release --force <id>` frees it"
         }
         Error::Refused(Refusal::Completed(_)) => "create a new task for what is left to do",
         Error::Refused(Refusal::TooNew(_)) => "upgrade interlinked; the store was left as it is",

@@ -195,6 +195,7 @@ scenarios! {
 
 mod conformance;
 mod guests;
+mod mcp;
 mod other_tools;
 mod team;
 mod undo;

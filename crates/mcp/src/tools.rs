@@ -6,6 +6,7 @@ use rmcp::handler::server::common::schema_for_input;
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::Value;
 
 macro_rules! tools {
     ($($name:literal $effect:ident $variant:ident($arguments:ty) $description:literal)+) => {
@@ -74,10 +75,23 @@ fn describe<T: JsonSchema + 'static>(
     effect: Effect,
 ) -> Tool {
     let mut schema = (*schema_for_input::<T>().expect("arguments are structs")).clone();
-    // Some models' APIs refuse an object without it.
-    schema.entry("properties").or_insert_with(|| JsonObject::new().into());
+    schema.shift_remove("$schema");
+    let arguments = schema.entry("properties").or_insert_with(|| JsonObject::new().into());
+    arguments.as_object_mut().into_iter().flat_map(JsonObject::values_mut).for_each(simplify);
     let hints = ToolAnnotations::new().read_only(effect == Effect::Reads);
     Tool::new(name, text, schema).annotate(hints.destructive(false).open_world(false))
+}
+
+/// Keeps to what every client and model takes: one type to an argument, and no `format` of Rust's.
+fn simplify(argument: &mut Value) {
+    let Value::Object(argument) = argument else { return };
+    argument.shift_remove("format");
+    if let Some(Value::Array(words)) = argument.get_mut("enum") {
+        words.retain(|word| !word.is_null());
+    }
+    if let Some(Value::Array(types)) = argument.get_mut("type") {
+        argument["type"] = types.swap_remove(0);
+    }
 }
 
 /// The arguments of something that is done under a name.

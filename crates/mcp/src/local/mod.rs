@@ -11,16 +11,23 @@ use interlinked_reader::parse_since;
 use interlinked_store::{InboxQuery, Reach, Status, Task};
 use jiff::{Timestamp, ZonedDateTime};
 use serde_json::{Value, json, to_value};
+use tokio::sync::Mutex;
 
 use crate::tools::{Acting, Fetch, Handoff, NewStatus, TaskId};
 use crate::{Backend, Failure, Request};
 
 /// It keeps nothing open between requests, so a server that idles for days holds no lock.
 #[derive(Clone)]
-pub struct Local(Arc<Project>);
+pub struct Local {
+    project: Arc<Project>,
+    /// Makes requests that are sent together take effect in their order.
+    turn: Arc<Mutex<()>>,
+}
 
 impl Backend for Local {
     async fn call(&self, request: Request) -> Result<Value, Failure> {
+        let is_slow = matches!(request, Request::SearchEvidence(_) | Request::GetEvidence(_));
+        let _turn = if is_slow { None } else { Some(self.turn.lock().await) };
         let local = self.clone();
         tokio::task::spawn_blocking(move || local.answer(request)).await?
     }
@@ -28,11 +35,11 @@ impl Backend for Local {
 
 impl Local {
     pub fn new(project: Project) -> Self {
-        Self(Arc::new(project))
+        Self { project: project.into(), turn: Arc::default() }
     }
 
     fn answer(&self, request: Request) -> Result<Value, Failure> {
-        let project = &*self.0;
+        let project = &*self.project;
         let board = board(project)
             .map_err(|error| format!("{error}; start the server with -C and the repository"))?;
         let desk = || Desk::open(project);
@@ -106,7 +113,7 @@ impl Local {
 
     /// A client without our hooks has no session here, so it goes by this server's process.
     fn name(&self, given: Option<String>) -> Result<String, Failure> {
-        let name = given.or(interlinked_desk::caller(&self.0)?);
+        let name = given.or(interlinked_desk::caller(&self.project)?);
         let name = name.unwrap_or_else(|| format!("mcp-{}", std::process::id()));
         interlinked_store::check_name(&name)?;
         Ok(name)

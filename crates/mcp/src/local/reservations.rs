@@ -16,7 +16,8 @@ impl Local {
     /// The caller's session where it has one, so that its own edits pass and its end releases.
     pub(super) fn holder(&self, board: &Board, given: Option<String>) -> Result<Holder, Failure> {
         let (name, now) = (self.name(given)?, Timestamp::now());
-        let own = board.caller_as_holder(&self.0.env, now)?.filter(|holder| holder.name == name);
+        let own =
+            board.caller_as_holder(&self.project.env, now)?.filter(|holder| holder.name == name);
         Ok(own.unwrap_or_else(|| Holder::named(&name)))
     }
 }
