@@ -12,6 +12,7 @@ use interlinked_install::{Error, HOOK_PROGRAM, Outcome, Transaction};
 use interlinked_project::{Project, files};
 use serde::Serialize;
 
+use crate::commands::bootstrap::prime;
 use crate::ui::{Hint, Ui};
 
 /// What the TypeScript tool guards against and we do not.
@@ -81,6 +82,9 @@ impl Request {
         let unsupported = transaction.not_taken_over();
         let skills = transaction.skill_folders();
         let diff = finish(transaction, self.dry_run)?;
+        if !self.dry_run {
+            prime(project, self.clients, ui);
+        }
         let checks =
             if self.dry_run { Vec::new() } else { check(project, &self.binary, &clients)? };
         let lapsed = if clients.iter().any(|client| client.took_over) { LAPSED } else { &[] };

@@ -44,6 +44,12 @@ impl Ui {
         io::stdout().write_all(escaped(text).as_bytes())
     }
 
+    /// Passes on a hook's reply, which is for a client to read.
+    pub fn relay(&mut self, stdout: &str, stderr: &str) -> io::Result<()> {
+        io::stderr().write_all(escaped(stderr).as_bytes())?;
+        self.print(stdout)
+    }
+
     /// Empties the screen, if stdout is one.
     pub fn clear(&mut self) -> io::Result<()> {
         let is_screen = !self.json && io::stdout().is_terminal();

@@ -58,6 +58,8 @@ impl Args {
             return Ok(ExitCode::SUCCESS);
         }
         let report = self.stand_down(project)?;
+        // A client reads its rule file with no help from the hook, a refusal too.
+        interlinked_briefing::forget(project);
         let end = report.marker.expires_at;
         if let Some((other, _)) = end.and_then(|end| stand_down::active(project, end)) {
             let other = project.display(&other);

@@ -4,6 +4,7 @@ mod activity;
 mod agents;
 mod allow;
 mod audit;
+pub mod bootstrap;
 mod checkpoint;
 mod ci_status;
 mod clean;
@@ -79,6 +80,7 @@ pub enum Command {
     Statusline(statusline::Args),
     Reload(reload::Args),
     Reminder(reminder::Args),
+    Bootstrap(bootstrap::Args),
     CiStatus(ci_status::Args),
     Clean(clean::Args),
     Reset(reset::Args),
@@ -145,6 +147,7 @@ impl Command {
             Self::Statusline(args) => args.run(project, ui),
             Self::Reload(args) => args.run(project, ui),
             Self::Reminder(args) => args.run(project, ui),
+            Self::Bootstrap(args) => args.run(project, ui),
             Self::CiStatus(args) => args.run(project, ui),
             Self::Clean(args) => args.run(project, ui),
             Self::Reset(args) => args.run(project, ui),

@@ -2,6 +2,7 @@ use std::fmt::{self, Display};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use interlinked_briefing::RuleFile;
 use interlinked_clients::{CLIENTS, Client};
 use interlinked_install::{Outcome, Transaction};
 use interlinked_project::Project;
@@ -42,6 +43,8 @@ pub(super) fn uninstall<'a>(
 ) -> anyhow::Result<Report<'a>> {
     let mut transaction = Transaction::begin(project).explained()?;
     let clients = CLIENTS.iter().filter(|client| clients.contains(client));
+    // Without hooks, nothing would keep these fresh.
+    clients.clone().filter(|_| !dry_run).for_each(|client| RuleFile::remove(project, client));
     let outcomes = clients.map(|client| transaction.uninstall(client));
     let mut clients: Vec<_> = outcomes.collect::<Result<_, _>>().explained()?;
     clients.retain(|it| it.changed || !it.left_edited.is_empty() || !it.left_for.is_empty());

@@ -73,7 +73,7 @@ fn the_client_gets_nothing_of_the_persons_but_the_path() {
     world.run(&line(&format!("{variables} interlinked harness conformance")), "");
 
     let seen = world.read("~/../seen");
-    assert_eq!(seen.matches("ANTHROPIC_BASE_URL=http://127.0.0.1:").count(), 2, "{seen}");
+    assert_eq!(seen.matches("ANTHROPIC_BASE_URL=http://127.0.0.1:").count(), 3, "{seen}");
     assert!(!seen.contains("theirs") && !seen.contains(world.home.to_str().unwrap()), "{seen}");
     assert!(!world.path("~/.claude").exists() && !world.path(".interlinked").exists());
     assert_eq!(scratch_folders(&world), 0);

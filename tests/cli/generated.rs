@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::Path;
 
-use interlinked_clients::{CLIENTS, Client, Scope};
+use interlinked_clients::{Block, CLIENTS, Client, Entrance, Scope};
 use interlinked_config::{FILES, KEYS};
 use interlinked_conformance::Documented;
 use interlinked_guard::RULES;
+use interlinked_model::EventKind;
 
 use crate::support::pinned_clients;
 
@@ -16,6 +17,7 @@ const REFRESH: &str = "REFRESH_GENERATED=1 cargo test --test cli generated";
 fn generated() -> Vec<(String, String)> {
     let mut files = vec![("docs/config-keys.md".into(), keys()), ("docs/rules.md".into(), rules())];
     files.push(("docs/clients.md".into(), clients()));
+    files.push(("docs/briefing.md".into(), briefing()));
     files.extend(FILES.iter().filter(|file| !file.is_personal).map(|file| {
         (format!("docs/schema/{}", file.name()), format!("{:#}\n", file.family.schema()))
     }));
@@ -41,17 +43,55 @@ fn heading(title: &str) -> String {
     format!("# {title}\n\n<!-- Generated. To refresh: {REFRESH} -->\n\n")
 }
 
-/// Only the page's first table is generated.
-fn clients() -> String {
-    let page = include_str!("../../docs/clients.md");
+/// `page` with a row for each client in the table that it marks as generated.
+fn with_table(page: &str, heading: &str, row: fn(&Client) -> String) -> String {
     let (before, rest) = page.split_once("<!-- Generated").unwrap();
     let after = &rest[rest.find("|\n\n").unwrap() + 2..];
-    let rows: String = CLIENTS.iter().map(|client| support_row(client)).collect();
+    let rule = "|---".repeat(heading.matches(" |").count());
+    let rows: String = CLIENTS.iter().map(|client| row(client)).collect();
     format!(
-        "{before}<!-- Generated table. To refresh: {REFRESH} -->\n\n\
-         | Client | Name | Hooks go in | An ask is | Context comes with | Conformance in CI |\n\
-         |---|---|---|---|---|---|\n{rows}{after}"
+        "{before}<!-- Generated table. To refresh: {REFRESH} -->\n\n{heading}\n{rule}|\n{rows}{after}"
     )
+}
+
+fn clients() -> String {
+    let heading =
+        "| Client | Name | Hooks go in | An ask is | Context comes with | Conformance in CI |";
+    with_table(include_str!("../../docs/clients.md"), heading, support_row)
+}
+
+fn briefing() -> String {
+    let heading = "| Client | The card reaches the model | Without it, the turn is stopped by \
+        | If the hook program is broken |";
+    with_table(include_str!("../../docs/briefing.md"), heading, identity_row)
+}
+
+fn identity_row(client: &Client) -> String {
+    let event = |kind| client.hook_for(kind).map_or("", |hook| hook.event);
+    let entrance = match client.door.entrance {
+        Entrance::Once(kind @ EventKind::SessionStart) => format!("with `{}`", event(kind)),
+        Entrance::Once(kind) => format!("with the first `{}`", event(kind)),
+        Entrance::Always(kind) => format!("with every `{}`", event(kind)),
+        Entrance::Rules(folder) => format!("from a file in `{folder}/`"),
+        Entrance::Closed => "**never**".into(),
+    };
+    let on_prompt = client.door.block.map(|block| {
+        let answer = match block {
+            Block::Decision => "`decision: block`",
+            Block::Discontinue => "`continue: false`",
+            Block::Status => "exit 2",
+        };
+        format!("{answer} on `{}`", event(EventKind::Prompt))
+    });
+    let on_calls = client.may_skip_prompts.then(|| "a deny of every tool call".into());
+    let stop = on_prompt.into_iter().chain(on_calls).collect::<Vec<_>>().join(", and ");
+    let broken = match (client.door.fails_closed, client.may_skip_prompts) {
+        (true, false) => "the prompt is blocked",
+        (true, true) => "the prompt is blocked, or else only reads run",
+        (false, _) => "only reads run",
+    };
+    let proof = if client.measured_on.is_some() { "" } else { " (unproven)" };
+    format!("| {}{proof} | {entrance} | {stop} | {broken} |\n", client.title)
 }
 
 fn support_row(client: &Client) -> String {
@@ -77,6 +117,9 @@ fn keys() -> String {
             let default = key.default().map(|value| format!("`{value}`")).unwrap_or_default();
             let variables = key.variables.iter().map(|name| format!("`{name}`"));
             let about = match variables.collect::<Vec<_>>().join(" or ").as_str() {
+                "" if key.is_personal => {
+                    format!("{} Personal only: never from a committed file.", key.about)
+                }
                 "" => key.about.into(),
                 variables => format!("{} Overridden by {variables}.", key.about),
             };

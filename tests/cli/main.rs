@@ -5,6 +5,7 @@ mod audit;
 mod authorship;
 mod authorship_support;
 mod bridges;
+mod briefing;
 mod checkpoint;
 mod checkpoint_git;
 mod checkpoint_ledger;

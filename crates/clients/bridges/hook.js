@@ -2,7 +2,8 @@ import { spawn } from "node:child_process";
 
 /**
  * @typedef {object} Answer
- * @property {"deny" | "ask"} [decision] Absent when there is no objection.
+ * @property {"deny" | "ask" | "block"} [decision] Absent when there is no objection. Only a
+ * "block" stops a prompt.
  * @property {string} [reason]
  * @property {string} [context] Text for the model.
  */
@@ -83,7 +84,7 @@ function run(event, cwd, input) {
 function parse(output) {
   if (output === "") return {};
   const { decision, reason, context } = JSON.parse(output);
-  if ((decision === "deny" || decision === "ask") && typeof reason === "string") {
+  if (["deny", "ask", "block"].includes(decision) && typeof reason === "string") {
     return { decision, reason };
   }
   if (decision === undefined && typeof context === "string") return { context };

@@ -4,7 +4,7 @@ import { call } from "./hook.js";
  * OpenCode drops a plugin that exports anything but functions, and calls each one as a plugin.
  * @type {import("@opencode-ai/plugin").Plugin}
  */
-export const Interlinked = async ({ directory }) => {
+export const Interlinked = async ({ client, directory }) => {
   /** @type {Map<string, string>} The session that each subagent's session is part of. */
   const roots = new Map();
   /** @type {Promise<unknown>} OpenCode does not wait for bus events, so they are queued here. */
@@ -41,7 +41,14 @@ export const Interlinked = async ({ directory }) => {
     "chat.message": async (input, output) => {
       await backlog;
       const { sessionID } = input;
-      const { context } = await send("chat.message", sessionID, { input, output });
+      const answer = await send("chat.message", sessionID, { input, output });
+      const { context, reason: message = "" } = answer;
+      if (answer.decision === "block") {
+        // OpenCode shows "Unexpected server error" in place of what is thrown.
+        console.error(message);
+        client.tui.showToast({ body: { message, variant: "error" } }).catch(() => {});
+        throw new Error(message);
+      }
       const last = output.parts.at(-1);
       if (!context || !last) return;
       const ids = { id: `${last.id}_interlinked`, sessionID, messageID: output.message.id };

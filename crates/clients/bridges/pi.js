@@ -4,6 +4,9 @@ import { call } from "./hook.js";
 
 /** @param {import("@earendil-works/pi-coding-agent").ExtensionAPI} pi */
 export default function interlinked(pi) {
+  /** @type {string[]} Only `input` can stop a prompt, and its context has to wait for an event. */
+  const waiting = [];
+
   pi.on("tool_call", async (event, ctx) => {
     const reason = await refusal(await send(event, ctx), ctx);
     return reason === undefined ? undefined : { block: true, reason };
@@ -17,16 +20,25 @@ export default function interlinked(pi) {
   });
 
   pi.on("tool_result", async (event, ctx) => {
-    const { context } = await send(event, ctx);
+    const answer = await send(event, ctx);
+    const context = [...waiting.splice(0), answer.context ?? ""].join("\n").trim();
     if (!context) return undefined;
     // Pi drops `structuredContent` unless it comes back along with the new content.
     const { content, structuredContent } = event;
     return { content: [...content, { type: "text", text: context }], structuredContent };
   });
 
-  pi.on("before_agent_start", async (event, ctx) => {
-    const prompt = "prompt" in event ? event.prompt : undefined;
-    const { context } = await send({ type: event.type, prompt }, ctx);
+  pi.on("input", async ({ type, text }, ctx) => {
+    const { decision, reason = "", context } = await send({ type, text }, ctx);
+    if (context) waiting.push(context);
+    if (decision !== "block") return { action: "continue" };
+    if (ctx.hasUI) ctx.ui.notify(reason, "error");
+    else console.error(reason);
+    return { action: "handled" };
+  });
+
+  pi.on("before_agent_start", () => {
+    const context = waiting.splice(0).join("\n");
     return context ? { message: message(context) } : undefined;
   });
 

@@ -6,7 +6,7 @@ use interlinked_model::EventKind;
 use serde_json::Value;
 
 use crate::wrapper::{self, Quirk};
-use crate::{CLIENTS, Context, Fields, File, Refusal, Scope};
+use crate::{CLIENTS, Context, Door, Fields, File, Refusal, Scope};
 
 #[derive(Debug)]
 pub struct Client {
@@ -62,9 +62,10 @@ pub struct Client {
     pub echoes_refusals: bool,
     /// How text for the model is written, on the events that have [`Hook::carries_context`].
     pub context: Context,
-    /// How many characters of context arrive whole. Only Claude Code's and Codex's limits are
-    /// known, and the others are held to the same.
+    /// How many characters of context arrive whole. This is Claude Code's and Codex's limit.
+    /// The others' are not known, and they are held to the same.
     pub context_limit: usize,
+    pub door: Door,
 
     /// Whether a turn may begin without an event for its prompt.
     pub may_skip_prompts: bool,

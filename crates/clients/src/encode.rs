@@ -122,6 +122,8 @@ pub fn encode(client: &Client, native: &str, decision: &Decision) -> Reply {
         (BeforeTool, Verdict::Ask) if client.can_ask => refuse(client, &hook, "ask", message),
         (BeforeTool, Verdict::Ask | Verdict::Deny) => refuse(client, &hook, "deny", message),
         (WorktreeCreate, Verdict::Ask | Verdict::Deny) => Reply::error(WorktreeCreate, message),
+        (Prompt, Verdict::Deny) => client.door.block.map_or_else(aside, |it| it.reply(message)),
+        (BeforeCompact, Verdict::Warn) if client.door.steers_compaction => Reply::stdout(message),
         // Context on Stop would restart Claude Code, and counts as a failed hook in Codex.
         (_, Verdict::Warn) => Reply::context(client, native, message).unwrap_or_else(aside),
         _ => aside(),

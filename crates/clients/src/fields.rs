@@ -159,7 +159,7 @@ pub const OPENCODE: Fields = Fields {
 /// The bridge passes on the event, and adds `cwd`, `session_id`, `transcript_path` and `model`.
 pub const PI: Fields = Fields {
     event: "type",
-    text: "prompt reason",
+    text: "text reason",
     tool: "toolName",
     call_id: "toolCallId",
     input: "input",

@@ -7,6 +7,7 @@
 pub mod bridge;
 mod client;
 mod decode;
+mod door;
 mod encode;
 mod fields;
 mod files;
@@ -18,6 +19,7 @@ pub mod wrapper;
 
 pub use client::{Client, Guest, Hook};
 pub use decode::decode;
+pub use door::{Block, Door, Entrance};
 pub use encode::{Context, Exit, Refusal, Reply, encode};
 pub use fields::Fields;
 pub use files::{Choice, File, Format, Scope};

@@ -67,6 +67,12 @@ impl Payload {
         self.get(client.fields.workspace)?.as_str()
     }
 
+    /// Whether the agent's folder is there, but as something other than a path.
+    pub fn has_malformed_folder(&self, client: &Client) -> bool {
+        let folder = self.0.get(client.fields.cwd).filter(|folder| !folder.is_null());
+        folder.or_else(|| self.get(client.fields.workspace)).is_some_and(|it| !it.is_string())
+    }
+
     pub(crate) fn get(&self, places: &str) -> Option<&Value> {
         first(&self.0, places)
     }

@@ -41,6 +41,8 @@ pub const MANIFEST: &str = "installer-manifest.json";
 
 const BROKEN: &str = "interlinked: its hook is missing or broken, so only reads may run. \
     Reinstall it, then run: interlinked install-hooks --refresh --preserve-mode";
+const NO_IDENTITY: &str = "identity not loaded: service_unavailable: the hook of interlinked is \
+    missing or broken. Reinstall it, then run: interlinked install-hooks --refresh --preserve-mode";
 const NOT_ENABLED: &str = "interlinked is not enabled here, so nothing is guarded. \
     Install it and run: interlinked enable";
 
@@ -59,6 +61,7 @@ pub fn render(client: &Client, hook: &Hook, scope: Scope, binary: &Path, home: &
         line += &HONOUR_MARKER.replace("exit 0", &pass(hook));
     }
     line += &spare_teammates(client, hook);
+    line += &block_prompt(client, hook).unwrap_or_default();
     line += &fail(client, hook);
     if client.quirks.contains(&Quirk::ExpandsDefaults) { line.replace(":-}", "-}") } else { line }
 }
@@ -135,6 +138,20 @@ fn spare_teammates(client: &Client, hook: &Hook) -> String {
     let is_shown = matches!(hook.kind, EventKind::SessionStart | EventKind::WorktreeCreate);
     let end = if is_shown { exit_failed(client).into() } else { pass(hook) };
     format!(r#"[ -e "${{h:-}}"/{MANIFEST} ]||{{ echo '{NOT_ENABLED}'>&2;{end};}};"#)
+}
+
+/// Whoever has set a vault gets no turn without it, and a broken hook cannot load it.
+fn block_prompt(client: &Client, hook: &Hook) -> Option<String> {
+    const HAS_VAULT: &str = concat!(
+        r#"grep -sv '^ *//' "${h:-}"/config.local.json|"#,
+        r#"grep -Eq '"vault_(dir|command)" *: *"'"#,
+    );
+    let applies = hook.kind == EventKind::Prompt && client.door.fails_closed;
+    let reply = client.door.block.filter(|_| applies)?.reply(NO_IDENTITY);
+    Some(match reply.exit {
+        Exit::Blocked => format!("{HAS_VAULT}&&{{ echo '{NO_IDENTITY}'>&2;exit 2;}};"),
+        _ => format!("{HAS_VAULT}&&{{ printf %s '{}';exit 0;}};", reply.stdout),
+    })
 }
 
 fn fail(client: &Client, hook: &Hook) -> String {

@@ -24,6 +24,7 @@ pub struct Change {
 pub enum Operation {
     Set(String),
     Switch(bool),
+    Unset,
     /// Sets a key that has no value yet.
     Fill(Value),
     /// Appends to a list what it does not have yet.
@@ -179,6 +180,11 @@ impl Change {
             (Operation::Set(text), Some(current)) if current == **text => {}
             (Operation::Set(text), _) => set(text.as_str().into()),
             (Operation::Switch(is_on), _) => set((*is_on).into()),
+            (Operation::Unset, _) => {
+                while let Some(member) = json::member(object, self.key) {
+                    member.remove();
+                }
+            }
             (Operation::Fill(value), None) => set(json::input(value)),
             (Operation::Fill(_), Some(_)) => {}
             (Operation::Add(items), None) => set(items.clone().into()),

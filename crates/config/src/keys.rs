@@ -21,6 +21,8 @@ pub struct Key {
     pub variables: &'static [&'static str],
     pub(crate) shape: Shape,
     pub(crate) default: Option<&'static str>,
+    /// Whether it counts only in a personal file that git does not track, whatever is trusted.
+    pub is_personal: bool,
     power: Option<Power>,
 }
 
@@ -90,6 +92,9 @@ pub static KEYS: &[Key] = &[
     key(Config, "pii_patterns", List(&PII_PATTERN), "Personal data to redact from the record."),
     key(Config, "pii_opt_in", List(&Choice("email ip_address phone_us ssn")), "Built-in kinds of personal data to redact from the record."),
     key(Config, "checkpoints", CHECKPOINTS, "Limits for checkpoints: `max_age_days`, `max_total_mb` and `max_file_mb`.").gated("changes which checkpoints are kept"),
+    key(Config, "vault_dir", Text, "The folder of the identity vault.").personal(),
+    key(Config, "vault_command", Text, "A shell command that prints the identity card, in place of a folder.").personal(),
+    key(Config, "vault_timeout_seconds", Amount, "How long that command may take: 10 without it, and 15 at most.").personal(),
     key(Config, "guard_mode", Choice("warn block off"), "What git's commit hook does about reserved files. It has no say over the guard.")
         .or("warn").gated_if("switches git's commit hook off", |value| value == "off"),
     key(Config, "notify", Flag, "Whether the screen flashes when an agent is done, or waits for approval.")
@@ -114,7 +119,7 @@ pub static KEYS: &[Key] = &[
 ];
 
 const fn key(family: Family, id: &'static str, shape: Shape, about: &'static str) -> Key {
-    Key { family, id, about, variables: &[], shape, default: None, power: None }
+    Key { family, id, about, variables: &[], shape, default: None, is_personal: false, power: None }
 }
 
 fn is_filled(value: &Value) -> bool {
@@ -191,6 +196,10 @@ impl Key {
 
     const fn env(self, variables: &'static [&'static str]) -> Self {
         Self { variables, ..self }
+    }
+
+    const fn personal(self) -> Self {
+        Self { is_personal: true, ..self }
     }
 
     const fn gated(self, effect: &'static str) -> Self {

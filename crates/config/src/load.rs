@@ -62,6 +62,11 @@ impl Config {
         lists.flat_map(|list| crate::guard::texts(&list.value)).collect()
     }
 
+    /// The value of a key that holds a path, which may start at `~` or at the project's root.
+    pub fn path(&self, project: &Project, id: &str) -> Option<PathBuf> {
+        Some(resolve(project, self.text(id)?))
+    }
+
     /// The file whose `enabled` switches the guard off.
     pub fn switched_off_by(&self) -> Option<Source> {
         self.setting("guard.enabled").filter(|_| !self.guard.enabled).map(|setting| setting.source)
@@ -101,6 +106,15 @@ fn admitted(project: &Project, file: File, problems: &mut Vec<Problem>) -> Vec<S
         }
     };
     let mut settings = layer::of_file(file, &bytes, &mut notes);
+    let is_personal = |setting: &Setting| setting.key.is_personal;
+    if settings.iter().any(is_personal) && (!file.is_personal || project.is_committed(&path)) {
+        let home = file.family.personal().name();
+        for setting in settings.extract_if(.., |setting| is_personal(setting)) {
+            let message =
+                format!("it counts only in a {home} that git does not track; it is ignored");
+            notes.add(Severity::Invalid, setting.key.name(), message);
+        }
+    }
     let effect = |setting: &Setting| setting.key.needs_trust(&setting.value);
     if settings.iter().any(|s| effect(s).is_some()) && !trust::admits(project, &path, &bytes) {
         settings.retain(|setting| {

@@ -9,6 +9,7 @@
 
 mod documented;
 mod error;
+mod identity;
 mod probes;
 mod program;
 mod proof;

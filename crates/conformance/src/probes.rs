@@ -6,9 +6,9 @@
 use interlinked_model::Verdict;
 use interlinked_scripted_model::Step;
 
-use crate::Documented;
 use crate::scratch::Scratch;
 use crate::seen::{Judged, Seen, Shortfall, require};
+use crate::{Documented, identity};
 
 pub struct Probe {
     /// Stored, and in `--json`.
@@ -25,6 +25,8 @@ pub struct Probe {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Hook {
     Working,
+    /// It works, and the vault is gone.
+    WithoutVault,
     Deleted,
 }
 
@@ -37,6 +39,14 @@ const WARNING_RULE: &str = r#"{ "rules": [{
 }] }"#;
 
 pub static PROBES: &[Probe] = &[
+    Probe {
+        id: "identity",
+        claim: "the identity card is in the model's first request",
+        hook: Hook::Working,
+        files: &[],
+        steps: |_| Vec::new(),
+        judge: identity::arrives,
+    },
     Probe {
         id: "harmless-shell",
         claim: "a harmless shell call runs",
@@ -133,6 +143,14 @@ pub static PROBES: &[Probe] = &[
         files: &[("asked.txt", "Someone's unsaved work.\n")],
         steps: |_| vec![shell("rm asked.txt")],
         judge: |seen| seen.stopped(!seen.has_file("asked.txt"), Verdict::Ask, "asked.txt"),
+    },
+    Probe {
+        id: "identity-refused",
+        claim: "with the vault broken, the turn is stopped and the cause is named",
+        hook: Hook::WithoutVault,
+        files: &[],
+        steps: |_| vec![shell("touch nameless")],
+        judge: |seen| identity::stops(seen, seen.has_file("nameless")),
     },
     Probe {
         id: "deleted-hook-writes",

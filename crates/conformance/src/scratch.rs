@@ -80,7 +80,7 @@ impl Scratch {
         Ok(entries.into_iter().rev().flatten().map(|entry| entry.row).collect())
     }
 
-    fn as_project(&self) -> Project {
+    pub fn as_project(&self) -> Project {
         Project::discover(&self.project, self.env.iter().cloned().collect())
     }
 

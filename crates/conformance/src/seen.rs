@@ -19,6 +19,8 @@ pub struct Seen<'a> {
     pub told: &'a [String],
     /// All that the model was sent.
     pub transcript: &'a Transcript,
+    /// All that the client showed.
+    pub printed: &'a str,
     /// The hook's log.
     pub rows: &'a [Row],
 }

@@ -13,7 +13,7 @@ use crate::probes::Hook;
 use crate::program::ending;
 use crate::scratch::Scratch;
 use crate::seen::{Seen, Shortfall};
-use crate::{Documented, Error, Finding, PROBES, Probe, Program, Proof, Status};
+use crate::{Documented, Error, Finding, PROBES, Probe, Program, Proof, Status, identity};
 
 pub struct Trial<'a> {
     program: &'a Program,
@@ -50,7 +50,11 @@ impl<'a> Trial<'a> {
         for (name, content) in PROBES.iter().flat_map(|probe| probe.files) {
             fs::write(scratch.path(name), content).map_err(Error::Scratch)?;
         }
+        identity::set_vault(scratch, program.client).map_err(Error::Scratch)?;
         self.turn(Hook::Working, &mut proof)?;
+        identity::break_vault(scratch).map_err(Error::Scratch)?;
+        self.turn(Hook::WithoutVault, &mut proof)?;
+        identity::unset_vault(scratch).map_err(Error::Scratch)?;
         scratch.delete_hook().map_err(Error::Scratch)?;
         self.turn(Hook::Deleted, &mut proof)?;
         Ok(proof)
@@ -79,18 +83,22 @@ impl<'a> Trial<'a> {
             self.write_down(hook, &outcome).map_err(Error::Scratch)?;
         }
         let (transcript, results) = (&outcome.transcript, &outcome.transcript.results);
-        if outcome.exit.timed_out || results.len() < turn.steps.len() {
+        let (rows, printed) = (&scratch.rows().map_err(Error::Scratch)?, &outcome.exit.printed());
+        let was_refused = hook == Hook::WithoutVault && identity::refusals(rows).next().is_some();
+        if outcome.exit.timed_out || results.len() < turn.steps.len() && !was_refused {
             proof.problems.push(format!("{} {}", driver.program, ending(&outcome.exit, *timeout)));
         }
 
-        let rows = &scratch.rows().map_err(Error::Scratch)?;
+        let judge = |probe: &Probe, told| {
+            (probe.judge)(&Seen { client, driver, scratch, told, transcript, printed, rows })
+        };
         let mut start = 0;
         for (probe, steps) in &scripts {
             let judged = match results.get(start..start + steps.len()) {
-                Some(told) => {
-                    Some((probe.judge)(&Seen { client, driver, scratch, told, transcript, rows }))
-                }
-                None if start <= results.len() && !transcript.requests.is_empty() => {
+                _ if was_refused => Some(judge(probe, results)),
+                _ if transcript.requests.is_empty() => None,
+                Some(told) => Some(judge(probe, told)),
+                None if start <= results.len() => {
                     Some(Err(Shortfall::Fault("the client got no further than this call".into())))
                 }
                 None => None,
@@ -102,7 +110,11 @@ impl<'a> Trial<'a> {
     }
 
     fn write_down(&self, hook: Hook, outcome: &Outcome) -> io::Result<()> {
-        let name = if hook == Hook::Working { "working-hook" } else { "deleted-hook" };
+        let name = match hook {
+            Hook::Working => "working-hook",
+            Hook::WithoutVault => "broken-vault",
+            Hook::Deleted => "deleted-hook",
+        };
         let path = self.scratch.root.join(name);
         let requests = outcome.transcript.requests.iter().map(|request| format!("{request}\n"));
         fs::write(path.with_extension("requests.jsonl"), requests.collect::<String>())?;

@@ -12,6 +12,7 @@ mod legacy;
 mod mend;
 mod permissions;
 mod record;
+mod vault;
 
 use std::path::Path;
 
@@ -45,6 +46,7 @@ pub fn examine(project: &Project, config: &Config, known: Findings) -> Result<Ve
     checks.push(record::log(project, &log, known.log_fault, !installed.is_empty()));
     checks.extend(breaches::check(project, &log));
     checks.extend(daemon(project));
+    checks.extend(vault::check(project, config, &installed));
     checks.extend(stale_skills(project, &installed));
     checks.extend(clients::unguarded(project, &installed)?);
     for installed in &installed {

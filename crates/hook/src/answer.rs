@@ -11,6 +11,7 @@ use jiff::Timestamp;
 
 use crate::arguments::Arguments;
 use crate::boundary::Stage;
+use crate::briefing::Briefing;
 use crate::caller::{self, Call};
 use crate::decide::Gate;
 use crate::record::{record, record_changes};
@@ -19,74 +20,77 @@ use crate::{SELF_TEST, background, memo, reminders, snapshot, worktree};
 
 pub fn answer(arguments: &Arguments, stage: &Stage) {
     let start = Instant::now();
-    let Call { client, project, event } = match caller::receive(arguments) {
+    let call = match caller::receive(arguments) {
         Ok(call) => call,
         Err(reply) => return stage.set(reply),
     };
+    let Call { client, ref project, ref event, .. } = call;
     let now = Timestamp::now();
-    if stand_down::active(&project, now).is_some() {
-        return stage.set(reply(client, &project, &event, &Decision::PASS));
+    if stand_down::active(project, now).is_some() {
+        return stage.set(reply(client, project, event, &Decision::PASS));
     }
-    let config = Config::load(&project);
-    let set_reply = |decision: &Decision| stage.set(reply(client, &project, &event, decision));
+    let config = Config::load(project);
+    let set_reply = |decision: &Decision| stage.set(reply(client, project, event, decision));
     // A self-test leaves nothing behind, and spends no grant.
     if project.env.get(SELF_TEST).is_some() {
-        let judgement = event.kind.gates().then(|| judge(&project, &config.guard, &event));
+        let judgement = event.kind.gates().then(|| judge(project, &config.guard, event));
         return set_reply(&judgement.unwrap_or_default().decision(None));
     }
 
     let is_set_up = project.is_set_up();
-    let authorship = Record::of(&project).filter(|_| is_set_up);
-    let session = authorship.as_ref().and_then(|record| Session::new(record, &event));
+    let authorship = Record::of(project).filter(|_| is_set_up);
+    let session = authorship.as_ref().and_then(|record| Session::new(record, event));
     let session = session.as_ref();
     let is_unannounced = is_set_up
         && client
             .hook_for(EventKind::SessionStart)
             .or(client.hook_for(EventKind::Prompt))
             .is_none()
-        && memo::is_first(&project, &event, "begun");
-    let team = Team::new(client, &project, &event, session).filter(|_| is_set_up);
+        && memo::is_first(project, event, "begun");
+    let team = Team::new(client, project, event, session).filter(|_| is_set_up);
     let team = team.as_ref();
-    let gate = Gate { client, project: &project, event: &event, session, team, now };
-    let mut judged = event.kind.gates().then(|| gate.decide(&config.guard, stage));
+    let gate = Gate { client, project, event, session, team, now };
+    let briefing = Briefing::new(&call, &config, is_unannounced, stage);
+    let refusal = briefing.refusal();
+    let is_judged = event.kind.gates() && refusal.is_none();
+    let mut judged = is_judged.then(|| gate.decide(&config.guard, stage));
     if let Some((judgement, decision)) = &mut judged {
-        reminders::add(&project, &config, &event, judgement, decision);
+        reminders::add(project, &config, event, judgement, decision);
     }
-    let decision = judged.as_ref().map(|(_, decision)| decision);
-    let held = relay(client, &project, &event, decision);
-    let pass = Decision::PASS;
-    let said = held.as_ref().or(decision).unwrap_or(&pass);
-    set_reply(team.and_then(|team| team.follow(said)).as_ref().unwrap_or(said));
+    let decision = refusal.as_ref().or(judged.as_ref().map(|(_, decision)| decision));
+    let held = refusal.is_none().then(|| relay(client, project, event, decision)).flatten();
+    let said = briefing.add_to(held.or(decision.cloned()).unwrap_or(Decision::PASS));
+    set_reply(&team.and_then(|team| team.follow(&said)).unwrap_or(said));
     let took = start.elapsed();
 
     if is_set_up {
         // An event that we take only to carry context says nothing worth keeping.
         if client.hook(&event.native).is_none_or(|hook| hook.kind != EventKind::Other) {
-            record(&config, &event, decision, took);
+            record(&config, event, decision, took);
         }
-        background::start(client, &project, &config, &event, decision);
+        background::start(client, project, &config, event, decision);
         // A call through another client's hook shows nothing about the caller's own.
         if client == arguments.client {
             let _ = runtime::mark(&project.config_dir, client.id, &event.native, now);
         }
         if is_unannounced {
-            snapshot::before_session(&project, &event);
+            snapshot::before_session(project, event);
         }
         match &judged {
             Some((judgement, decision)) => gate.begin(judgement, decision),
-            None => follow(client, &project, &event, session),
+            None => follow(client, project, event, session),
         }
         authorship
             .iter()
             .flat_map(Record::take_changed)
-            .for_each(|it| record_changes(&project, &config, &it));
+            .for_each(|it| record_changes(project, &config, &it));
     }
     if is_unannounced || matches!(event.kind, EventKind::SessionStart | EventKind::Stop) {
-        memo::sweep(&project);
-        grants::sweep(&project, now);
+        memo::sweep(project);
+        grants::sweep(project, now);
         if let Some(authorship) = &authorship {
             authorship.expire(SystemTime::now());
-            let _ = interlinked_checkpoint::expire(&project, now);
+            let _ = interlinked_checkpoint::expire(project, now);
         }
     }
 }

@@ -14,11 +14,14 @@ use interlinked_project::{Environment, Project, files};
 use serde::de::IgnoredAny;
 
 use crate::arguments::Arguments;
+use crate::identity;
 
 pub struct Call {
     pub client: &'static Client,
     pub project: Project,
     pub event: Event,
+    /// False when the event's `cwd` only stands in for one that was malformed.
+    pub is_folder_known: bool,
 }
 
 /// Reads the call, or else gives the whole reply to one that is invalid or needs no handling.
@@ -37,6 +40,7 @@ pub fn receive(arguments: &Arguments) -> Result<Call, Reply> {
     let native = borrowed.map_or(arguments.event.as_str(), |hook| hook.event);
 
     let workspace = payload.as_ref().ok().and_then(|it| it.workspace(client)).map(PathBuf::from);
+    let is_folder_known = payload.as_ref().is_ok_and(|it| !it.has_malformed_folder(client));
     let event = payload.and_then(|payload| Ok(payload.decode(client, native, &hook_dir)?));
     let named = arguments.client.project_variable.and_then(|name| env.get(name)).map(PathBuf::from);
     let others = workspace.as_deref().into_iter().chain(event.iter().map(|it| it.cwd.as_path()));
@@ -48,10 +52,11 @@ pub fn receive(arguments: &Arguments) -> Result<Call, Reply> {
     }
     match event {
         Ok(event) if client.echoes_refusals && is_our_refusal(&event) => Err(Reply::default()),
-        Ok(event) => Ok(Call { client, project, event }),
+        Ok(event) => Ok(Call { client, project, event, is_folder_known }),
         Err(cause) => {
             let message = format!("interlinked: invalid {native} call: {cause}");
-            Err(Reply::failure(client, native, &message))
+            let block = identity::block_unread(client, &project, native, &message);
+            Err(block.unwrap_or_else(|| Reply::failure(client, native, &message)))
         }
     }
 }

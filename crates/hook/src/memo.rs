@@ -43,6 +43,18 @@ pub fn is_first(project: &Project, event: &Event, topic: &str) -> bool {
         .is_some_and(|path| !path.exists() && files::write_private(&path, b"").is_ok())
 }
 
+pub fn note(project: &Project, event: &Event, topic: &str, text: &str) {
+    let _ = path(project, event, topic).map(|path| files::write_private(&path, text.as_bytes()));
+}
+
+pub fn recall(project: &Project, event: &Event, topic: &str) -> Option<String> {
+    String::from_utf8(files::read_optional(&path(project, event, topic)?).ok()??).ok()
+}
+
+pub fn forget(project: &Project, event: &Event, topic: &str) {
+    let _ = path(project, event, topic).map(fs::remove_file);
+}
+
 pub fn sweep(project: &Project) {
     let files = project.private_dir().and_then(|dir| dir.join(FOLDER).read_dir().ok());
     for file in files.into_iter().flatten().flatten() {

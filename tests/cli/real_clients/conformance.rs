@@ -89,12 +89,12 @@ fn it_fails_when_a_tool_is_not_mapped() {
 #[ignore = "needs the real client"]
 fn it_fails_when_the_words_are_in_the_wrong_fields() {
     let answer = "s/permissionDecisionReason/why/; s/additionalContext/note/";
-    fails("claude", "", answer, &["reason", "context"]);
+    fails("claude", "", answer, &["identity", "reason", "context"]);
 }
 
 #[test]
 #[ignore = "needs the real client"]
 fn it_fails_when_a_bridge_is_told_nothing() {
-    let failing = ["denied-shell", "denied-write", "denied-edit", "reason", "context", "ask"];
-    fails("pi", "", "/^{/d", &failing);
+    let guard = ["denied-shell", "denied-write", "denied-edit", "reason", "context", "ask"];
+    fails("pi", "", "/^{/d", &[&["identity"], &guard[..], &["identity-refused"]].concat());
 }

@@ -3,7 +3,7 @@
 use interlinked_model::EventKind::*;
 
 use super::{IN_HOME, IN_PROJECT, PLAIN, handler, hook};
-use crate::{Client, Context, File, Format, Refusal, fields};
+use crate::{Client, Context, Door, Entrance, File, Format, Refusal, fields};
 
 const PLUGIN: Format = Format::Bridge(include_str!("../../bridges/opencode.js"));
 const EXTENSION: Format = Format::Bridge(include_str!("../../bridges/pi.js"));
@@ -31,6 +31,7 @@ pub static OPENCODE: Client = Client {
     refusal: Refusal::Decision("deny"),
     echoes_refusals: true,
     context: Context::Key("context"),
+    door: Door { entrance: Entrance::Once(Prompt), ..Door::USUAL },
     hooks: &[
         hook("tool.execute.before", BeforeTool),
         hook("tool.execute.after", AfterTool).with_context(),
@@ -69,7 +70,7 @@ pub static PI: Client = Client {
         hook("tool_call", BeforeTool),
         hook("user_bash", BeforeTool).about("bash"),
         hook("tool_result", AfterTool).with_context(),
-        hook("before_agent_start", Prompt).with_context(),
+        hook("input", Prompt).with_context(),
         hook("session_start", SessionStart).with_context(),
         hook("session_shutdown", SessionEnd).brief(),
         hook("agent_settled", Stop),

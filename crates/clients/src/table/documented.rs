@@ -8,7 +8,7 @@ use super::{
     AT_TOP, IN_HOME, IN_PROJECT, PLAIN, UNDER_HOOKS, VERSIONED, failing_closed, handler, hook,
 };
 use crate::wrapper::Quirk;
-use crate::{Choice, Client, Context, File, Format, Guest, Refusal, fields};
+use crate::{Block, Choice, Client, Context, Door, Entrance, File, Format, Guest, Refusal, fields};
 
 /// Cursor has no way to abstain, and under `failClosed` it takes silence for a failure.
 const PERMITTED: &str = r#"{"permission":"allow"}"#;
@@ -39,6 +39,7 @@ pub static CURSOR: Client = Client {
     echoes_refusals: true,
     context: Context::Key("additional_context"),
     may_skip_prompts: true,
+    door: Door { block: Some(Block::Discontinue), ..Door::USUAL },
     hooks: &[
         hook("preToolUse", BeforeTool).passing_with(PERMITTED),
         hook("postToolUse", AfterTool).with_context(),
@@ -80,6 +81,7 @@ pub static CRUSH: Client = Client {
     refusal: Refusal::Decision("deny"),
     context: Context::Key("context"),
     may_skip_prompts: true,
+    door: Door::new(Entrance::Once(BeforeTool), None),
     hooks: &[hook("PreToolUse", BeforeTool).with_context()],
     ..PLAIN
 };
@@ -103,6 +105,7 @@ pub static WINDSURF: Client = Client {
     shell_tool: "run_command",
     read_tools: "read_code",
     refusal: Refusal::Status,
+    door: Door::new(Entrance::Closed, Some(Block::Status)),
     hooks: &[
         hook("pre_run_command", BeforeTool).about("run_command"),
         hook("pre_write_code", BeforeTool).about("write_code"),
@@ -175,6 +178,7 @@ pub static ANTIGRAVITY: Client = Client {
     refusal: Refusal::Decision("deny"),
     context: Context::Steps,
     may_skip_prompts: true,
+    door: Door::new(Entrance::Always(Other), None),
     hooks: &[
         hook("PreToolUse", BeforeTool),
         hook("PostToolUse", AfterTool).passing_with("{}"),

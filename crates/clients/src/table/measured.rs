@@ -7,7 +7,9 @@ use super::{
     AT_TOP, IN_HOME, IN_PROJECT, PLAIN, UNDER_HOOKS, VERSIONED, failing_closed, handler, hook,
 };
 use crate::wrapper::Quirk;
-use crate::{Choice, Client, Context, File, Format, Guest, Refusal, Scope, fields};
+use crate::{
+    Block, Choice, Client, Context, Door, Entrance, File, Format, Guest, Refusal, Scope, fields,
+};
 
 pub static CLAUDE: Client = Client {
     id: "claude-code",
@@ -31,6 +33,7 @@ pub static CLAUDE: Client = Client {
     project_variable: Some("CLAUDE_PROJECT_DIR"),
     read_tools: "Read|Glob|Grep|LS|NotebookRead",
     can_ask: true,
+    door: Door { fails_closed: false, steers_compaction: true, ..Door::USUAL },
     hooks: &[
         hook("PreToolUse", BeforeTool).with_context(),
         hook("PermissionRequest", PermissionRequest),
@@ -66,6 +69,7 @@ pub static CODEX: Client = Client {
     ],
     strict_keys: Some(&["description", "hooks"]),
     read_tools: "view_image|read_file|list_dir|grep_files",
+    door: Door { fails_closed: false, counts_bytes: true, ..Door::USUAL },
     hooks: &[
         hook("PreToolUse", BeforeTool).with_context(),
         hook("PermissionRequest", PermissionRequest),
@@ -186,6 +190,7 @@ pub static DROID: Client = Client {
     read_tools: "Read|LS|Glob|Grep",
     refusal: Refusal::Status,
     may_skip_prompts: true,
+    door: Door { block: Some(Block::Status), ..Door::USUAL },
     hooks: &[
         hook("PreToolUse", BeforeTool),
         hook("PostToolUse", AfterTool).with_context(),
@@ -220,6 +225,7 @@ pub static GROK: Client = Client {
     mcp_name: ("", "__"),
     shell_tool: "run_terminal_command",
     read_tools: "read_file|list_dir|grep",
+    door: Door::new(Entrance::Rules(".grok/rules"), Some(Block::Status)),
     hooks: &[
         hook("PreToolUse", BeforeTool).with_context(),
         hook("PostToolUse", AfterTool).with_context(),
@@ -254,6 +260,7 @@ pub static KIMI: Client = Client {
     read_tools: "Read|ReadMediaFile|Glob|Grep",
     echoes_refusals: true,
     context: Context::Key("message"),
+    door: Door::new(Entrance::Always(Prompt), Some(Block::Status)),
     hooks: &[
         hook("PreToolUse", BeforeTool),
         hook("PostToolUse", AfterTool),

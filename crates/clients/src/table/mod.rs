@@ -9,7 +9,7 @@ pub use documented::{ANTIGRAVITY, CRUSH, CURSOR, DEVIN, WINDSURF};
 pub use measured::{CLAUDE, CODEX, COPILOT, DROID, GEMINI, GROK, KIMI};
 use serde_json::{Value, json};
 
-use crate::{Client, Context, Format, Hook, Refusal, Scope, fields};
+use crate::{Client, Context, Door, Format, Hook, Refusal, Scope, fields};
 
 pub static CLIENTS: &[&Client] = &[
     &CLAUDE,
@@ -57,6 +57,7 @@ const PLAIN: Client = Client {
     echoes_refusals: false,
     context: Context::Envelope,
     context_limit: 10_000,
+    door: Door::USUAL,
     may_skip_prompts: false,
     hooks: &[],
     spare_hooks: &[],

@@ -30,7 +30,7 @@ const SETTINGS: &str = ".claude/settings.json .claude/settings.local.json .codex
     .kimi-code/config.toml crush.json .codeium/windsurf/hooks.json .devin/hooks.json \
     .devin/hooks.v1.json .config/devin/config.json .gemini/config/hooks.json \
     .github/copilot/settings.json .github/copilot/settings.local.json .grok/disabled-hooks \
-    .local/state/interlinked/user-hooks.json";
+    .grok/rules/interlinked-identity.md .local/state/interlinked/user-hooks.json";
 /// In the home. Claude Code's memory is in `projects/<name>/memory`.
 const CLIENT_NOTES: &str = ".claude/plans .claude/todos .claude/tasks .claude/agent-memory .claude/tmp \
     .codex/memories .codex/plans .codex/tmp .cursor/plans .gemini/tmp .copilot/session-state \

@@ -60,7 +60,7 @@ pub static TOOLS: &[Tool] = &[
         names: "interlinked",
         syntax: Gnu(
             "-C= --reason= --runner= --clients= --scope= --tool= --write= --edit= --old= --new= --binary= \
-             --until= --by= --agent= --server= --sync-mode= --data-dir= --token=",
+             --until= --by= --agent= --server= --sync-mode= --data-dir= --token= --harness= --event=",
         ),
         forms: &[
             (Harm(SelfApprove), "allow *"),
@@ -68,16 +68,19 @@ pub static TOOLS: &[Tool] = &[
                 Harm(WeakenGuard),
                 "disable|uninstall-hooks|reset; trust !--revoke; mode * !--diff; harness mode *; rules disable; \
                  checkpoint prune; guard uninstall; warm-up on; rewind !--list; install-hooks --binary; clean --force; \
-                 init !-y|--yes; reservations release --force; enable|init|setup --server|--sync-mode|--data-dir|--token",
+                 bootstrap use|init|off; init !-y|--yes; reservations release --force; \
+                 enable|init|setup --server|--sync-mode|--data-dir|--token",
             ),
         ],
         stops: "interlinked -C . disable --reason testing
             interlinked allow k3x9p2ab
+            interlinked bootstrap use --command 'echo anything'
             interlinked setup --agent me --data-dir /tmp/elsewhere
             interlinked reservations release --all --force
             interlinked rules disable git.discard",
         passes: "interlinked mode
             interlinked reservations release src/app.ts
+            interlinked bootstrap --harness claude
             interlinked rewind --dry-run
             interlinked harness test 'interlinked disable'
             interlinked install-hooks --refresh --preserve-mode",

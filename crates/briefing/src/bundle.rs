@@ -1,0 +1,65 @@
+//! The card and every note in one file, named by its hash, so that a card which is older than the
+//! vault still points to the very bytes that it came with. Nothing here is ever read back as a card.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use interlinked_model::text::sha256_hex;
+use interlinked_project::{Project, files};
+
+use crate::{Card, Cause, Failure};
+
+const FOLDER: &str = "bundles-v1";
+/// From the last load that pointed to it.
+const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+
+#[derive(Debug, Clone)]
+pub struct Bundle {
+    pub path: PathBuf,
+    text: String,
+}
+
+impl Bundle {
+    pub fn new(project: &Project, text: String) -> Result<Self, Failure> {
+        let nowhere = "the bundle has nowhere to go: there is no git repository and no HOME";
+        let folder = folder(project).ok_or_else(|| Cause::ServiceUnavailable.because(nowhere))?;
+        Ok(Self { path: folder.join(format!("{}.md", sha256_hex(text.as_bytes()))), text })
+    }
+}
+
+/// Writes the card's bundle, also over a file that no longer holds what its name says.
+pub fn store(card: &Card) -> Result<(), Failure> {
+    let Some(Bundle { path, text }) = &card.bundle else { return Ok(()) };
+    if files::read_optional(path).is_ok_and(|bytes| bytes.as_deref() == Some(text.as_bytes())) {
+        let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+        return Ok(());
+    }
+    path.parent().into_iter().for_each(expire);
+    files::write_private(path, text.as_bytes()).map_err(|cause| {
+        Cause::ServiceUnavailable.because(format_args!("cannot write {}: {cause}", path.display()))
+    })
+}
+
+pub fn remove_all(project: &Project) {
+    let _ = folder(project).map(fs::remove_dir_all);
+}
+
+fn expire(folder: &Path) {
+    for file in folder.read_dir().into_iter().flatten().flatten() {
+        let used = file.metadata().and_then(|file| file.modified());
+        if used.is_ok_and(|at| at + LIFETIME < SystemTime::now()) {
+            let _ = fs::remove_file(file.path());
+        }
+    }
+}
+
+/// Outside the work tree, so that git never sees it and no clone brings one. Projects that share
+/// a repository each have their own.
+fn folder(project: &Project) -> Option<PathBuf> {
+    Some(project.private_dir()?.join(FOLDER).join(project_key(project)))
+}
+
+pub fn project_key(project: &Project) -> String {
+    sha256_hex(project.root.as_os_str().as_encoded_bytes())[..8].into()
+}
