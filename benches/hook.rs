@@ -31,8 +31,7 @@ const EVERYDAY: &[&str] = &[
 ];
 
 fn main() -> io::Result<()> {
-    let programs =
-        [env!("CARGO_BIN_EXE_interlinked"), concat!(env!("CARGO_BIN_EXE_interlinked"), "-hook")];
+    let programs = [env!("CARGO_BIN_EXE_interlinked"), env!("CARGO_BIN_EXE_interlinked-hook")];
     let world = World::new().with_unsaved_work().install(&programs);
     world.sh("interlinked enable --clients claude");
     let settings: Value = serde_json::from_str(&world.read(".claude/settings.local.json"))?;

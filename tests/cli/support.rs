@@ -4,7 +4,7 @@ use interlinked_testkit::{Run, World};
 use serde_json::{Value, json};
 
 pub const PROGRAMS: &[&str] =
-    &[env!("CARGO_BIN_EXE_interlinked"), concat!(env!("CARGO_BIN_EXE_interlinked"), "-hook")];
+    &[env!("CARGO_BIN_EXE_interlinked"), env!("CARGO_BIN_EXE_interlinked-hook")];
 
 /// A committed project, with both programs on the `PATH` and nothing enabled.
 pub fn world() -> World {

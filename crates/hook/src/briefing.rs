@@ -2,14 +2,12 @@
 //! allows.
 
 use interlinked_briefing::{Card, Failure, company, task_state};
-use interlinked_clients::Client;
 use interlinked_config::Config;
-use interlinked_coordination::{Board, Visit, Visitor};
 use interlinked_model::{Decision, EventKind, Verdict};
 
 use crate::boundary::Stage;
 use crate::caller::Call;
-use crate::{identity, memo};
+use crate::{identity, memo, team};
 
 pub struct Briefing<'a> {
     call: &'a Call,
@@ -98,9 +96,7 @@ fn warning(said: Decision, message: String) -> Decision {
 
 /// A board that cannot be read has nobody on it.
 fn others(Call { client, project, event, .. }: &Call) -> Option<String> {
-    let Client { short_name, program, .. } = **client;
-    let board = Board::of(project).filter(|_| project.is_set_up())?;
-    let visit = Visit::new(board, event, Visitor { short_name, program, env: &project.env });
+    let visit = team::visit(client, project, event).filter(|_| project.is_set_up())?;
     let present = visit.look().ok()?;
     let names: Vec<_> = present.others().map(|agent| agent.name.as_str()).collect();
     company(&present.me().name, &names, visit.board().waiting(&present.me().name).len())

@@ -38,10 +38,7 @@ impl<'a, 's> Team<'a, 's> {
         event: &'a Event,
         session: Option<&'a Session<'s>>,
     ) -> Option<Self> {
-        let Client { short_name, program, .. } = *client;
-        let reports_ends = client.hook_for(EventKind::AfterTool).is_some();
-        let visitor = Visitor { short_name, program, reports_ends, env: &project.env };
-        let visit = Visit::new(Board::of(project)?, event, visitor);
+        let visit = visit(client, project, event)?;
         let (company, footprints, conflicts, stale) = Default::default();
         Some(Self { client, project, event, session, visit, company, footprints, conflicts, stale })
     }
@@ -170,4 +167,12 @@ impl History for Team<'_, '_> {
     fn team(&self) -> Option<&dyn guard::Team> {
         Some(self)
     }
+}
+
+/// Touches no file.
+pub fn visit<'a>(client: &'a Client, project: &'a Project, event: &'a Event) -> Option<Visit<'a>> {
+    let Client { short_name, program, .. } = *client;
+    let reports_ends = client.hook_for(EventKind::AfterTool).is_some();
+    let visitor = Visitor { short_name, program, reports_ends, env: &project.env };
+    Some(Visit::new(Board::of(project)?, event, visitor))
 }

@@ -71,7 +71,7 @@ impl Draft {
             Some(Ok((row, text))) => {
                 block.rows += 1;
                 self.terms.add_row(&row, text);
-                let time = time_of(&row).map(|time| time.as_millisecond());
+                let time = time_of(&row).map(jiff::Timestamp::as_millisecond);
                 block.earliest = block.earliest.into_iter().chain(time).min();
                 block.latest = block.latest.max(time);
             }

@@ -46,7 +46,8 @@ fn select(
     root: &Path,
 ) -> Result<Option<HashMap<i64, Vec<Range<u64>>>>> {
     let query = query::of(filter, root, db)?;
-    let [since, until] = [filter.since, filter.until].map(|time| time.map(|t| t.as_millisecond()));
+    let [since, until] =
+        [filter.since, filter.until].map(|time| time.map(jiff::Timestamp::as_millisecond));
     let from = match (&query, since.or(until)) {
         (Some(_), _) => "terms(?1) CROSS JOIN blocks ON id = terms.rowid",
         (None, Some(_)) => "blocks",

@@ -15,8 +15,10 @@ const LARGEST_ROW: u64 = 64 << 20;
 /// A row, or what is wrong with it. A blank line is null.
 pub type Parsed = Result<Value, &'static str>;
 
-/// Each row of the file, with the bytes that it took.
-pub fn of(path: &Path) -> io::Result<Box<dyn Iterator<Item = io::Result<(Parsed, u64)>>>> {
+/// Each row of a file, with the bytes that it took.
+pub type Rows = Box<dyn Iterator<Item = io::Result<(Parsed, u64)>>>;
+
+pub fn of(path: &Path) -> io::Result<Rows> {
     let mut reader = BufReader::with_capacity(256 << 10, File::open(path)?);
     match reader.fill_buf()? {
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
