@@ -79,7 +79,7 @@ impl Args {
 impl Summary {
     fn of(desk: &Desk, name: &str) -> interlinked_desk::Result<Self> {
         desk.settle()?;
-        let active = desk.agents()?.into_iter().filter(|agent| agent.is_active());
+        let active = desk.agents()?.into_iter().filter(interlinked_coordination::Agent::is_active);
         Ok(Self {
             agent_name: name.into(),
             unread_count: desk.store(async |store| store.unread_count(name).await)?,

@@ -96,7 +96,7 @@ fn a_hook_that_goes_by_its_name_still_finds_its_work_and_can_refuse() {
     for target in ["dispatch", "../../tools/dispatch"] {
         let world = world();
         let dispatch = "#!/bin/sh\nexec \"$0.d/check\" \"$@\"\n";
-        world.write(format!(".git/hooks/{target}").replace(".git/hooks/../../", ""), dispatch);
+        world.write(&format!(".git/hooks/{target}").replace(".git/hooks/../../", ""), dispatch);
         world.write(".git/hooks/pre-commit.d/check", "#!/bin/sh\necho refused; exit 1\n");
         world.sh(&format!(
             "cd .git/hooks && ln -s {target} pre-commit && chmod +x {target} pre-commit.d/check"
