@@ -6,6 +6,7 @@ use interlinked_testkit::World;
 use serde_json::{Value, json};
 
 use crate::clients_support::*;
+use crate::support::dismiss_agents;
 
 /// Each line is a client, a tool, its arguments, and the start of the rule that must stop it.
 /// `notes.txt` and `docs/` are the person's unsaved work.
@@ -89,6 +90,7 @@ fn every_tool_that_runs_writes_or_reads_is_judged() {
     let cases = TOOLS.trim().replace("ROOT", world.project.to_str().unwrap());
     let mut wrong = Vec::new();
     for case in cases.lines() {
+        dismiss_agents(&world);
         let (call, rule) = case.rsplit_once(' ').unwrap();
         let [client, tool, input] = call.splitn(3, ' ').collect::<Vec<_>>()[..] else { panic!() };
         let input = serde_json::from_str(input).unwrap();
@@ -115,6 +117,7 @@ fn no_client_lets_an_agent_edit_any_clients_hooks() {
 fn an_ask_stops_the_call_until_its_code_is_allowed() {
     let world = all_enabled();
     for client in CLIENTS {
+        dismiss_agents(&world);
         let reason = shell_refusal(&world, client, "rm notes.txt").expect(client.id);
         // Grok shows no more than this.
         let shown: String = format!("Hook denied: {reason}").chars().take(256).collect();
@@ -154,6 +157,7 @@ fn a_session_owns_what_it_wrote_and_can_be_rewound() {
 fn the_first_event_of_a_turn_takes_a_checkpoint() {
     let world = all_enabled();
     for client in CLIENTS {
+        dismiss_agents(&world);
         world.write("notes.txt", client.id);
         let kind =
             if client.may_skip_prompts { EventKind::SessionStart } else { EventKind::Prompt };
@@ -173,6 +177,7 @@ fn a_warning_reaches_the_model_once_by_whichever_event_can_carry_it() {
     let world = all_enabled();
     world.sh("interlinked mode lenient --local --force");
     for client in CLIENTS {
+        dismiss_agents(&world);
         let mut answers = Vec::from_iter(tell(&world, client, BeforeTool, "rm notes.txt"));
         for hook in client.hooks.iter().filter(|it| it.carries_context && !it.kind.gates()) {
             let (tool, input) = (client.shell_tool, json!({ client.fields.command: "ls" }));

@@ -39,6 +39,8 @@ fn context_shows_each_value_its_source_and_the_problems() {
     mode                   default                         quality
     skip_paths             config.json, config.local.json  gen/**, tmp/**
     guard_mode             default                         warn
+    notify                 default                         false
+    warm_up                default                         true
     sync_mode              INTERLINKED_SYNC_MODE           local
     active_server          default                         production
     default_workspace_key  default                         main
@@ -123,16 +125,17 @@ fn env_lists_what_is_read_and_names_what_is_not() {
     assert_snapshot!(world().run(line, ""), @r#"
     exit 0
     --- stdout
-    INTERLINKED_HOME                   (not set)
-    INTERLINKED_CLIENTS                (not set)
-    INTERLINKED_DATA_DIR               (not set)
-    INTERLINKED_AGENT_NAME             (not set)
-    INTERLINKED_SYNC_MODE              often
-    INTERLINKED_SERVER_URL             (not set)
-    INTERLINKED_WORKSPACE_ID           (not set)
-    INTERLINKED_ACCESS_TOKEN           (not set)
-    INTERLINKED_TOKEN                  (hidden)
-    INTERLINKED_DISABLE_SCRATCH_GUARD  (set, but it has no effect)
+    INTERLINKED_HOME                       (not set)
+    INTERLINKED_CLIENTS                    (not set)
+    INTERLINKED_DISABLE_LOCAL_LEASE_BLOCK  (not set)
+    INTERLINKED_DATA_DIR                   (not set)
+    INTERLINKED_AGENT_NAME                 (not set)
+    INTERLINKED_SYNC_MODE                  often
+    INTERLINKED_SERVER_URL                 (not set)
+    INTERLINKED_WORKSPACE_ID               (not set)
+    INTERLINKED_ACCESS_TOKEN               (not set)
+    INTERLINKED_TOKEN                      (hidden)
+    INTERLINKED_DISABLE_SCRATCH_GUARD      (set, but it has no effect)
     --- stderr
     warning: INTERLINKED_SYNC_MODE: expected one of realtime, manual, local, found "often"; it is ignored
     "#);

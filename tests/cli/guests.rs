@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::clients_support::*;
 use crate::install_support::command;
-use crate::support::{bash, payload, world};
+use crate::support::{bash, dismiss_agents, payload, world};
 
 /// Each guest, its variable, and a shell call as its own hook and as Claude Code's gets it.
 const GUESTS: &[(&Client, &str, [&str; 2])] = &[
@@ -72,6 +72,7 @@ fn every_event_that_copilot_sends_to_claudes_hooks_is_copilots() {
             event if name.contains("claude-format") => (event, 1),
             _ => continue,
         };
+        dismiss_agents(&world);
         let run = through_claude(&world, "COPILOT_CLI=1", event, &capture.to_string());
         assert_eq!(run.to_string(), "exit 0\n", "{name}");
         let log = drain_log(&world);

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::clients_support::{self, enable, event_of, installed_line};
 use crate::install_support::*;
-use crate::support::world;
+use crate::support::{dismiss_agents, world};
 
 /// What reaches the client's own hooks, after its bridge if it has one.
 fn captures(client: &Client, root: &str) -> Vec<(String, String)> {
@@ -69,6 +69,7 @@ fn every_capture_passes_in_silence_except_a_new_worktree() {
                 Some(hook) => installed_line(&world, client, hook),
                 None => format!("interlinked-hook --runner {} --event {event}", client.id),
             };
+            dismiss_agents(&world);
             let run = world.run(&line, text);
             if event == "WorktreeCreate" {
                 assert_eq!((run.code, run.stdout.as_str()), (Some(2), ""));

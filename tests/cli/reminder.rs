@@ -1,7 +1,7 @@
 use interlinked_testkit::World;
 use serde_json::json;
 
-use crate::support::{bash, hook, world};
+use crate::support::{bash, dismiss_agents, hook, world};
 
 fn told(world: &World, session: &str, command: &str) -> String {
     let mut fields = bash(command);
@@ -22,6 +22,7 @@ fn each_session_is_told_once_when_it_changes_a_matching_file() {
     let note = "interlinked [api] A note about src/app.ts: Regenerate the client";
     assert_eq!(told(&world, "a", "sed -i s/a/b/ src/app.ts"), note);
     assert_eq!(told(&world, "a", "echo >> src/app.ts"), "");
+    dismiss_agents(&world);
     assert_eq!(told(&world, "b", "rm src/app.ts").lines().last(), Some(note));
 }
 

@@ -46,3 +46,8 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
         std::thread::sleep(Duration::from_millis(50));
     }
 }
+
+/// Ends every session at once, so that the next one meets no other agent and no reservation.
+pub fn dismiss_agents(world: &World) {
+    world.sh("rm -rf .git/interlinked/coordination");
+}

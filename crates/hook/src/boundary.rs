@@ -153,8 +153,12 @@ mod tests {
 
     fn act_out(case: &str) {
         let event = case.split(' ').next().unwrap().into();
-        let status =
-            contain_within(1, &Arguments { client: &CODEX, event, wrapped: false }, |_, stage| {
+        // Printing a panic's backtrace can take more than a second on a busy machine.
+        let seconds = if case.ends_with("hang") { 1 } else { DEADLINE_SECONDS };
+        let status = contain_within(
+            seconds,
+            &Arguments { client: &CODEX, event, wrapped: false },
+            |_, stage| {
                 let case = std::env::var(CASE).unwrap();
                 if case.contains("fallback") {
                     stage.fall_back_on(Reply::stdout("the early answer"));
@@ -166,7 +170,8 @@ mod tests {
                 loop {
                     std::thread::park();
                 }
-            });
+            },
+        );
         std::process::exit((status != ExitCode::SUCCESS).into());
     }
 }

@@ -129,7 +129,7 @@ fn a_bridge_is_rewritten_only_when_it_is_missing_or_from_another_release() {
     let current = world.read(BRIDGE);
     let bridge::Reading::Intact(handlers) = bridge::read(current.as_bytes()) else { panic!() };
     let handlers: Vec<_> = handlers.iter().map(|(event, h)| (event.as_str(), h.clone())).collect();
-    world.write(BRIDGE, bridge::render("import { call } from \"./hook.js\"\n", &handlers));
+    world.write(BRIDGE, bridge::render("import { call } from \"./hook.js\";\n", &handlers));
     for message in ["is from another release", "missing: "] {
         assert!(checks(&world, "fail")[0]["message"].as_str().unwrap().contains(message));
         world.sh("interlinked doctor --fix");

@@ -51,7 +51,8 @@ fn it_waits_for_its_name_and_for_an_event_that_can_carry_it() {
     let world = project();
     post(&world, 1, "bob", "Welcome.");
     let bob = Actor { env: "INTERLINKED_AGENT_NAME=bob", ..claude(&world, "a") };
-    bob.says("SessionStart").is_silence();
+    let briefing = bob.says("SessionStart");
+    assert!(briefing.1.contains("Unread messages: 1") && !briefing.1.contains("Welcome"));
     bob.says("Stop").is_silence();
     assert!(!bob.begins("cat .env").1.contains("Welcome"));
     assert_eq!(bob.row()["waiting_messages"], 1);
