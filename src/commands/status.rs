@@ -210,28 +210,30 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let zone = TimeZone::system();
-        writeln!(f, "{:13}{}", "Guard", self.guard_line(&zone))?;
+        let titles = self.clients.iter().filter_map(|state| Client::named(state.client));
+        let width = titles.map(|client| client.title.len() + 2).fold(13, usize::max);
+        writeln!(f, "{:width$}{}", "Guard", self.guard_line(&zone))?;
         for state in &self.clients {
             let title = Client::named(state.client).map_or(state.client, |client| client.title);
             let seen = state.last_seen.map(|time| format!("last seen {}", local_time(time, &zone)));
             let seen = seen.as_deref().unwrap_or("not yet seen firing");
-            writeln!(f, "{title:13}installed ({}), {seen}", state.scope)?;
+            writeln!(f, "{title:width$}installed ({}), {seen}", state.scope)?;
             for Check { message, fix, .. } in &state.problems {
-                writeln!(f, "{:13}{message}; fix: {}", "", fix.as_deref().unwrap_or_default())?;
+                writeln!(f, "{:width$}{message}; fix: {}", "", fix.as_deref().unwrap_or_default())?;
             }
         }
-        writeln!(f, "{:13}{}, {}", "Log", self.log.path, size(self.log.bytes))?;
+        writeln!(f, "{:width$}{}, {}", "Log", self.log.path, size(self.log.bytes))?;
         if let Some(fault) = &self.log.fault {
-            writeln!(f, "{:13}NOT recording: {}", "", fault.cause)?;
+            writeln!(f, "{:width$}NOT recording: {}", "", fault.cause)?;
         }
         if let Some(Losses { events, last_at }) = self.log.losses {
             let last = last_at.map(|at| format!(", the last at {}", local_time(at, &zone)));
             let (events, last) = (count(events, "event"), last.unwrap_or_default());
-            writeln!(f, "{:13}{events} could not be recorded{last}", "")?;
+            writeln!(f, "{:width$}{events} could not be recorded{last}", "")?;
         }
         let Evidence { bytes, files, archive_bytes, archives, maintenance_fault } = &self.evidence;
         if *bytes > self.log.bytes {
-            write!(f, "{:13}{} in {}", "Evidence", size(*bytes), count(*files, "file"))?;
+            write!(f, "{:width$}{} in {}", "Evidence", size(*bytes), count(*files, "file"))?;
             if *archives > 0 {
                 write!(
                     f,
@@ -244,7 +246,11 @@ impl fmt::Display for Report {
         }
         if let Some(fault) = maintenance_fault {
             let fix = "interlinked data maintain --execute";
-            writeln!(f, "{:13}FAILED: {}; fix that and run: {fix}", "Maintenance", fault.cause)?;
+            writeln!(
+                f,
+                "{:width$}FAILED: {}; fix that and run: {fix}",
+                "Maintenance", fault.cause
+            )?;
         }
 
         if !self.recent.sessions.is_empty() {
