@@ -1,6 +1,8 @@
+use interlinked_clients::{CRUSH, WINDSURF};
 use interlinked_testkit::World;
 use serde_json::json;
 
+use crate::clients_support::{enable, shell_refusal};
 use crate::support::{eventually, hook, world};
 
 fn start_session(world: &World) {
@@ -19,6 +21,17 @@ fn commands_run_in_turn_and_failures_are_logged_without_secrets() {
     eventually("both ran", || world.run("cat ../ran", "").stdout == "a\nb\n");
     let log = world.read(".interlinked/warm-up.log");
     assert!(log.contains("exit status: 3") && !log.contains("hush"), "{log}");
+}
+
+#[test]
+fn a_first_event_stands_in_for_a_start_that_is_not_announced() {
+    for client in [&CRUSH, &WINDSURF] {
+        let world = world();
+        enable(&world, &[client]);
+        world.sh("interlinked warm-up on 'touch ../ran'");
+        assert_eq!(shell_refusal(&world, client, "true"), None);
+        eventually("it ran", || world.path("../ran").exists());
+    }
 }
 
 #[test]

@@ -15,6 +15,8 @@ use interlinked_model::{Decision, Event, EventKind, Verdict};
 use interlinked_project::Project;
 use rustix::process::{Pid, setpriority_process};
 
+use crate::memo;
+
 pub fn start(
     client: &Client,
     project: &Project,
@@ -33,7 +35,14 @@ pub fn start(
         let _ = run(project, &["notify", "show", &format!("{} {news}", client.title)]);
     }
     let has_warm_up = || config.flag("warm_up") && !config.texts("warm_up_commands").is_empty();
-    if event.kind == EventKind::SessionStart && project.repository.is_some() && has_warm_up() {
+    let is_start = || match client.hook_for(EventKind::SessionStart) {
+        // Claude Code announces a start after each compaction too.
+        Some(_) => {
+            event.kind == EventKind::SessionStart && event.text.as_deref() != Some("compact")
+        }
+        None => memo::is_first(project, event, "warmed"),
+    };
+    if project.repository.is_some() && has_warm_up() && is_start() {
         let _ = run(project, &["warm-up", "run"]);
     }
     // Some clients tell us of no end but a turn's.
