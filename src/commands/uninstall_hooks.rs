@@ -45,6 +45,9 @@ pub(super) fn uninstall<'a>(
     let clients = CLIENTS.iter().filter(|client| clients.contains(client));
     // Without hooks, nothing would keep these fresh.
     clients.clone().filter(|_| !dry_run).for_each(|client| RuleFile::remove(project, client));
+    if !dry_run && clients.clone().count() == CLIENTS.len() {
+        interlinked_briefing::forget(project);
+    }
     let outcomes = clients.map(|client| transaction.uninstall(client));
     let mut clients: Vec<_> = outcomes.collect::<Result<_, _>>().explained()?;
     clients.retain(|it| it.changed || !it.left_edited.is_empty() || !it.left_for.is_empty());

@@ -45,6 +45,10 @@ pub fn remove_all(project: &Project) {
     let _ = folder(project).map(fs::remove_dir_all);
 }
 
+pub fn remove_empty_folder(project: &Project) {
+    let _ = project.private_dir().map(|private| fs::remove_dir(private.join(FOLDER)));
+}
+
 fn expire(folder: &Path) {
     for file in folder.read_dir().into_iter().flatten().flatten() {
         let used = file.metadata().and_then(|file| file.modified());

@@ -57,5 +57,5 @@ pub(crate) fn words(name: &Path, bytes: &[u8]) -> Result<String, Failure> {
     if text.contains('\0') {
         return Err(Cause::Invalid.because(format_args!("{} is not text", name.display())));
     }
-    Ok(interlinked_secrets::redact(text.replace("\r\n", "\n").trim()).into())
+    Ok(interlinked_secrets::redact_prose(text.replace("\r\n", "\n").trim()).into())
 }

@@ -13,7 +13,7 @@ use crate::bundle::Bundle;
 use crate::card::words;
 use crate::{Card, Cause, Failure};
 
-const CARD: &str = "card.md";
+pub const CARD: &str = "card.md";
 /// The vault is read afresh for every prompt.
 const MAX_BYTES: u64 = 4 << 20;
 const MAX_ENTRIES: usize = 10_000;

@@ -13,7 +13,7 @@ use interlinked_model::text::printable;
 use interlinked_project::{Project, files};
 
 use crate::bundle::project_key;
-use crate::{Card, Cause, Failure};
+use crate::{Card, Cause, Failure, fitted};
 
 const NAME: &str = "interlinked-identity.md";
 const IGNORE: &[u8] = b"# Written by interlinked.\n/.gitignore\n/interlinked-identity.md\n";
@@ -53,10 +53,21 @@ impl RuleFile {
         Some(text.strip_prefix(self.preface.as_deref().unwrap_or_default())?.trim_end().into())
     }
 
+    /// Rewrites the client's file if it has one, and that says something else. Git is asked only then.
+    pub(crate) fn refresh(project: &Project, client: &Client, loaded: &Result<Card, Failure>) {
+        let Some(places) = Places::of(project, client) else { return };
+        let loaded = fitted(loaded.clone(), client);
+        let paths = places.in_project.iter().chain(&places.in_home);
+        let mut held = paths.filter_map(|path| files::read_optional(path).ok()?);
+        if held.any(|bytes| !bytes.ends_with(lines(&loaded).as_bytes())) {
+            // The client's own load reports a file that cannot be written.
+            let _ = Self::of(project, client).map(|rule| rule.write(&loaded));
+        }
+    }
+
     pub(crate) fn write(&self, loaded: &Result<Card, Failure>) -> Result<(), Failure> {
         self.places.remove_but(Some(&self.path));
-        let words = loaded.as_ref().map_or_else(Failure::notice, |card| card.text.clone());
-        let text = format!("{}{words}\n", self.preface.as_deref().unwrap_or_default());
+        let text = self.preface.clone().unwrap_or_default() + &lines(loaded);
         let ignore = ignore_beside(&self.path);
         let is_hidden = self.preface.is_some() || ignore.exists();
         let hidden = if is_hidden { Ok(()) } else { files::write_private(&ignore, IGNORE) };
@@ -95,6 +106,10 @@ impl Places {
             let _ = path.parent().filter(|_| had_rule || had_ignore).map(fs::remove_dir);
         }
     }
+}
+
+fn lines(loaded: &Result<Card, Failure>) -> String {
+    loaded.as_ref().map_or_else(Failure::notice, |card| card.text.clone()) + "\n"
 }
 
 /// Whether a rule at `path` can be hidden from git, and stay in the client's sight.

@@ -1,12 +1,12 @@
 //! Which vault the person has set.
 
-use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
+use std::{fmt, io};
 
 use interlinked_clients::Client;
 use interlinked_config::{Config, Family, Problem};
-use interlinked_project::{Project, files};
+use interlinked_project::{Project, files, trust};
 
 use crate::{Card, Cause, Failure, command, folder};
 
@@ -29,6 +29,10 @@ impl Vault {
     pub fn of(project: &Project, config: &Config) -> Option<Result<Self, Failure>> {
         Some(match (config.path(project, FOLDER_KEY), config.text(COMMAND_KEY)) {
             (Some(folder), None) => Ok(Self::Folder(folder)),
+            (None, Some(line)) if !may_run(project, line) => Err(Cause::Invalid.because(
+                "outside git, a vault command runs only once `interlinked bootstrap use --command` \
+                 has set it",
+            )),
             (None, Some(line)) => Ok(Self::command(config, line)),
             (Some(_), Some(_)) => Err(Cause::Invalid
                 .because(format_args!("both {FOLDER_KEY} and {COMMAND_KEY} are set; keep one"))),
@@ -49,6 +53,24 @@ impl Vault {
             Self::Command { line, timeout } => command::run(project, client, line, *timeout),
         }
     }
+}
+
+/// Notes which command the person has set, if any.
+pub fn vouch_for(project: &Project, line: Option<&str>) -> io::Result<()> {
+    match line.filter(|_| project.repository.is_none()) {
+        Some(line) => trust::accept(project, &voucher(project), line.as_bytes()),
+        None => trust::revoke(project, &voucher(project)).map(drop),
+    }
+}
+
+/// Without git to ask, a personal file may as well have come with an unpacked archive.
+fn may_run(project: &Project, line: &str) -> bool {
+    project.repository.is_some() || trust::is_accepted(project, &voucher(project), line.as_bytes())
+}
+
+/// Only a name for the record of trust. There is no such file.
+fn voucher(project: &Project) -> PathBuf {
+    project.config_dir.join(COMMAND_KEY)
 }
 
 /// A slip in the personal file that has taken the vault's setting with it. It must not pass for

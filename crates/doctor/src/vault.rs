@@ -1,6 +1,6 @@
 //! Whether the identity vault loads, and its card reaches each client.
 
-use interlinked_briefing::{Card, Failure, RuleFile, Vault};
+use interlinked_briefing::{Failure, RuleFile, Vault};
 use interlinked_clients::{Client, Entrance};
 use interlinked_config::Config;
 use interlinked_install::Installed;
@@ -20,12 +20,16 @@ pub fn check(project: &Project, config: &Config, installed: &[Installed]) -> Vec
     };
     let size = card.text.chars().count();
     let loads = Check::pass(NAME, format!("{vault} gives a card of {size} characters"));
-    let faults =
-        clients.filter_map(|client| Some(fault(project, &vault, &card, client)?.of(client)));
+    let faults = clients.filter_map(|client| Some(fault(project, &vault, client)?.of(client)));
     [loads].into_iter().chain(faults).collect()
 }
 
-fn fault(project: &Project, vault: &Vault, card: &Card, client: &Client) -> Option<Check> {
+/// A command may have a card for each client.
+fn fault(project: &Project, vault: &Vault, client: &Client) -> Option<Check> {
+    let card = match vault.read(project, Some(client)) {
+        Ok(card) => card,
+        Err(failure) => return Some(stopped(&failure, "mend the vault")),
+    };
     if let Err(failure) = card.check_size(client) {
         return Some(stopped(&failure, "shorten the card"));
     }
@@ -34,10 +38,7 @@ fn fault(project: &Project, vault: &Vault, card: &Card, client: &Client) -> Opti
         return Some(Check::warn(NAME, message, "copy the card into its own rules"));
     }
     let rule = RuleFile::of(project, client)?;
-    // A command may have a card for each client.
-    let own = || vault.read(project, Some(client)).ok().map(|card| card.text);
-    let held = rule.text();
-    (held.as_ref() != Some(&card.text) && (held.is_none() || held != own())).then(|| {
+    (rule.text() != Some(card.text)).then(|| {
         let message = format!("{} does not hold today's card", project.display(&rule.path));
         Check::warn(NAME, message, format!("interlinked bootstrap --harness {}", client.short_name))
     })

@@ -79,12 +79,14 @@ impl<'a> Briefing<'a> {
     }
 
     /// A look costs a system call, so a tool call gets one only where nothing earlier can speak.
+    /// After a compaction in mid-turn, the next prompt would be too late.
     fn looks_for_held(&self) -> bool {
         let client = self.call.client;
-        let carries = |kind| client.hook_for(kind).is_some_and(|hook| hook.carries_context);
         match self.call.event.kind {
             EventKind::SessionStart | EventKind::Prompt => true,
-            EventKind::AfterTool if !carries(EventKind::Prompt) => !memo::are_warnings_held(client),
+            EventKind::AfterTool if !client.door.steers_compaction => {
+                !memo::are_warnings_held(client)
+            }
             _ => self.identity.is_some(),
         }
     }

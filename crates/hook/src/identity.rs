@@ -41,6 +41,10 @@ pub fn check(call: &Call, config: &Config, stage: &Stage) -> Option<Result<Card,
     let loaded = load(project, config, Some(client))?;
     match &loaded {
         Ok(card) if begun_with.as_ref() == Some(&card.text) => note_given(call, card),
+        // A prompt may carry no text. Without the memo, a later event loads the new card.
+        Ok(card) if event.kind == EventKind::Prompt && !has_been_given(call, card) => {
+            memo::forget(project, event, MEMO)
+        }
         Ok(_) => {}
         Err(_) => memo::forget(project, event, MEMO),
     }
@@ -48,9 +52,13 @@ pub fn check(call: &Call, config: &Config, stage: &Stage) -> Option<Result<Card,
 }
 
 /// Whether the event is to bring `card`.
-pub fn is_due(Call { client, project, event, .. }: &Call, card: &Card) -> bool {
-    is_reader(client, event)
-        && (is_repeated(client, event) || memo::recall(project, event, MEMO) != Some(card.sha256()))
+pub fn is_due(call: &Call, card: &Card) -> bool {
+    let Call { client, event, .. } = call;
+    is_reader(client, event) && (is_repeated(client, event) || !has_been_given(call, card))
+}
+
+fn has_been_given(call: &Call, card: &Card) -> bool {
+    memo::recall(&call.project, &call.event, MEMO) == Some(card.sha256())
 }
 
 pub fn note_given(call: &Call, card: &Card) {

@@ -17,4 +17,4 @@ mod url;
 
 pub use files::{Secrecy, secrecy};
 pub use names::{is_secret_field, is_secret_name};
-pub use scan::{Credential, REDACTED, credentials, redact};
+pub use scan::{Credential, REDACTED, credentials, redact, redact_prose};

@@ -29,12 +29,35 @@ pub fn credentials(text: &str) -> Vec<Credential> {
 /// `text` with [`REDACTED`] for whatever has a credential's shape or is labelled as a secret.
 /// Colour codes would hide both, so a text that has a secret among them loses its colours.
 pub fn redact(text: &str) -> Cow<'_, str> {
+    redact_but(text, |_, _| false)
+}
+
+/// As [`redact`], for what a person wrote to be read. It spares a sentence after a label, as in
+/// `Password: never ask for one`, and so also a passphrase that looks like one.
+pub fn redact_prose(text: &str) -> Cow<'_, str> {
+    redact_but(text, is_sentence)
+}
+
+type Spares = fn(&str, &Found) -> bool;
+
+fn redact_but(text: &str, spares: Spares) -> Cow<'_, str> {
     if text.contains(ESCAPE)
-        && let Cow::Owned(redacted) = redact_plain(&without_colours(text))
+        && let Cow::Owned(redacted) = redact_plain(&without_colours(text), spares)
     {
         return redacted.into();
     }
-    redact_plain(text)
+    redact_plain(text, spares)
+}
+
+/// Plain words after a colon, of which the first is not the last on its line.
+fn is_sentence(text: &str, Found { span, real }: &Found) -> bool {
+    let is_plain = |c: char| c.is_alphabetic() || " ,.:;!?'’".contains(c);
+    let after_first = text[span.start..].trim_start_matches(char::is_alphabetic);
+    let second = after_first.strip_prefix(", ").or(after_first.strip_prefix(' '));
+    real.is_none()
+        && text[..span.start].ends_with(": ")
+        && text[span.clone()].chars().all(is_plain)
+        && second.is_some_and(|rest| rest.starts_with(char::is_alphabetic))
 }
 
 const ESCAPE: char = '\x1b';
@@ -54,8 +77,9 @@ fn without_colours(text: &str) -> String {
     plain
 }
 
-fn redact_plain(text: &str) -> Cow<'_, str> {
-    let found = scan(text);
+fn redact_plain(text: &str, spares: Spares) -> Cow<'_, str> {
+    let mut found = scan(text);
+    found.retain(|found| !spares(text, found));
     if found.is_empty() {
         return text.into();
     }

@@ -6,15 +6,15 @@ use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
 use clap::builder::NonEmptyStringValueParser;
-use interlinked_briefing::{COMMAND_KEY, FOLDER_KEY, Vault};
+use interlinked_briefing::{CARD, COMMAND_KEY, FOLDER_KEY, Vault};
 use interlinked_clients::Client;
 use interlinked_config::edit::{Change, Operation};
 use interlinked_config::{Config, Family};
 use interlinked_project::Project;
 use serde::Serialize;
 
+use super::{enabled, load};
 use crate::commands::mode::write;
-use crate::installer::{Explained, own_binary};
 use crate::ui::{Hint, Ui};
 
 const USUAL_FOLDER: &str = ".config/interlinked/vault";
@@ -89,11 +89,17 @@ fn set(project: &Project, vault: &Vault, ui: &mut Ui) -> anyhow::Result<Report> 
         return Err(anyhow!("git tracks {}, so no vault in it counts", project.display(&file)))
             .hint("take it out of git with `git rm --cached`");
     }
-    let installed = interlinked_install::installed(project, &own_binary()?).explained()?;
-    let clients: Vec<_> = installed.iter().map(|installed| installed.client).collect();
-    vault.read(project, clients.first().copied()).hint(match vault {
-        Vault::Folder(_) => "the setting is unchanged; `interlinked bootstrap init` makes a vault",
-        Vault::Command { .. } => "the setting is unchanged; mend the command and try again",
+    let clients = enabled(project)?;
+    let try_for = |client: &&Client| vault.read(project, Some(client))?.check_size(client);
+    let tried = match clients.as_slice() {
+        [] => vault.read(project, None).map(drop),
+        clients => clients.iter().try_for_each(try_for),
+    };
+    tried.hint(match vault {
+        Vault::Folder(path) if !path.join(CARD).exists() => {
+            "the setting is unchanged; `interlinked bootstrap init` makes a vault"
+        }
+        _ => "the setting is unchanged; mend the vault and try again",
     })?;
     let written = match vault {
         Vault::Folder(path) => store(project, path.to_str(), None)?,
@@ -116,15 +122,17 @@ fn store(
         key,
         operation: value.map_or(Operation::Unset, |value| Operation::Set(value.into())),
     };
-    write(project, &[(FOLDER_KEY, folder), (COMMAND_KEY, command)].map(change))
+    let written = write(project, &[(FOLDER_KEY, folder), (COMMAND_KEY, command)].map(change))?;
+    interlinked_briefing::vouch_for(project, command)
+        .context("cannot note the command as yours")?;
+    Ok(written)
 }
 
 /// Loads the vault for each client, so that a rule file is there before the first session, and
 /// the person hears of a card that one of them cannot take.
 pub fn prime(project: &Project, clients: Vec<&Client>, ui: &mut Ui) {
-    let config = Config::load(project);
     for client in clients {
-        if let Some(Err(failure)) = interlinked_briefing::load(project, &config, Some(client)) {
+        if let Some(Err(failure)) = load(project, Some(client)) {
             ui.warn(format_args!("{} will be stopped: {failure}", client.title));
         }
     }

@@ -5,16 +5,17 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::anyhow;
-use interlinked_briefing::{Card, Cause, Failure, load};
+use interlinked_briefing::{Card, Cause, Failure, RuleFile};
 use interlinked_clients::{Client, Hook, Reply, encode};
 use interlinked_config::Config;
 use interlinked_model::{Decision, EventKind};
-use interlinked_project::Project;
+use interlinked_project::{Project, stand_down};
+use jiff::Timestamp;
 use serde::Serialize;
 
 pub use self::choose::prime;
 use super::logs::inert_json;
-use crate::installer::client_parser;
+use crate::installer::{Explained, client_parser, own_binary};
 use crate::ui::{Hint, Ui};
 
 const NO_VAULT: &str = "No vault is set. To make one, run: interlinked bootstrap init";
@@ -23,9 +24,8 @@ const NO_VAULT: &str = "No vault is set. To make one, run: interlinked bootstrap
 ///
 /// Once a vault is set, the hooks do this by themselves, and stop any turn for which it fails.
 #[derive(Debug, clap::Args)]
-#[command(args_conflicts_with_subcommands = true)]
 pub struct Args {
-    /// The client that the card is for, whose size limit then applies
+    /// The client that the card is for, whose size limit then applies [default: each that is enabled]
     #[arg(long, value_name = "NAME", value_parser = client_parser())]
     harness: Option<&'static Client>,
     /// Answer as that client's hook, for settings that you write yourself
@@ -56,20 +56,26 @@ struct Report {
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         if let Some(command) = self.command {
+            if self.harness.is_some() {
+                return Err(anyhow!("a vault is set for all clients at once"))
+                    .hint("omit --harness");
+            }
             return command.run(project, ui);
         }
-        let load = || load(project, &Config::load(project), self.harness);
         if let Some(client) = self.harness.filter(|_| self.hook) {
             if ui.json {
                 return Err(anyhow!("--hook and --json are two forms of output")).hint("give one");
             }
             let hook = hook_to_answer(client, self.event.as_deref())?;
-            let Reply { stdout, stderr, exit } = answer(client, hook, load());
+            let Reply { stdout, stderr, exit } =
+                answer(client, hook, load_as_hook(project, client));
             ui.relay(&inert_json(&stdout), &stderr)?;
             return Ok((exit as u8).into());
         }
         let report = Report { harness: self.harness.map(|client| client.id), ..Report::default() };
-        let report = match load() {
+        let clients =
+            self.harness.map_or_else(|| enabled(project).unwrap_or_default(), |it| vec![it]);
+        let report = match load_for_each(project, &clients) {
             None => Report { ok: true, ..report },
             Some(Ok(card)) => Report {
                 ok: true,
@@ -93,6 +99,42 @@ impl Args {
         ui.report(&report)?;
         Ok(if report.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
+}
+
+fn enabled(project: &Project) -> anyhow::Result<Vec<&'static Client>> {
+    let installed = interlinked_install::installed(project, &own_binary()?).explained()?;
+    Ok(installed.iter().map(|installed| installed.client).collect())
+}
+
+/// The first client's card, or the first failure.
+fn load_for_each(project: &Project, clients: &[&Client]) -> Option<Result<Card, Failure>> {
+    let first = load(project, clients.first().copied())?;
+    Some(first.and_then(|card| {
+        let mut others = clients.iter().skip(1);
+        others.find_map(|client| load(project, Some(client))?.err()).map_or(Ok(card), Err)
+    }))
+}
+
+/// A client may start a hook outside the project, and then names that in a variable.
+fn load_as_hook(here: &Project, client: &Client) -> Option<Result<Card, Failure>> {
+    let named = client.project_variable.and_then(|name| here.env.get(name));
+    let named = named.filter(|_| !here.is_set_up());
+    let named = named.map(|folder| Project::discover(folder.as_ref(), here.env.clone()));
+    let project = named.as_ref().unwrap_or(here);
+    if is_stood_down(project) { None } else { load(project, Some(client)) }
+}
+
+/// It leaves no rule file during a stand-down, when no hook would keep that fresh.
+fn load(project: &Project, client: Option<&Client>) -> Option<Result<Card, Failure>> {
+    let loaded = interlinked_briefing::load(project, &Config::load(project), client);
+    if let Some(client) = client.filter(|_| is_stood_down(project)) {
+        RuleFile::remove(project, client);
+    }
+    loaded
+}
+
+fn is_stood_down(project: &Project) -> bool {
+    stand_down::active(project, Timestamp::now()).is_some()
 }
 
 fn hook_to_answer(client: &Client, named: Option<&str>) -> anyhow::Result<&'static Hook> {

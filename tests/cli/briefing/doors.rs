@@ -54,6 +54,18 @@ fn a_card_comes_again_when_it_was_lost_or_has_changed() {
 }
 
 #[test]
+fn a_changed_card_comes_also_where_a_prompt_carries_no_text() {
+    let world = with_vault(&[&CURSOR, &DROID, &GROK]);
+    for client in [&CURSOR, &DROID, &GROK] {
+        world.write("~/vault/card.md", CARD);
+        events_with(&world, client, CARD, TURN);
+        world.write("~/vault/card.md", "You are Medlar.");
+        let turn = [Prompt, BeforeTool, AfterTool, Prompt, BeforeTool, AfterTool];
+        assert_eq!(events_with(&world, client, "Medlar", &turn).len(), 1, "{}", client.id);
+    }
+}
+
+#[test]
 fn a_vault_that_breaks_in_an_unannounced_turn_stops_its_next_call() {
     let world = with_vault(&[&DROID]);
     assert_eq!(shell_refusal(&world, &DROID, "true"), None);
@@ -111,9 +123,13 @@ fn the_command_answers_as_a_hook_too() {
     assert!(answer("--harness cursor").json()["additional_context"].is_string());
     assert_eq!(answer(gate).stdout.trim(), CURSOR.hook_for(Prompt).unwrap().neutral);
     assert!(answer("--harness cursor --event stop").stderr.contains("one of: preToolUse, before"));
+    let from_home = "CURSOR_PROJECT_DIR=$PWD interlinked -C ~ bootstrap --hook --harness cursor";
+    assert!(world.sh(from_home).contains(CARD));
     world.sh("rm -r ~/vault");
     assert_eq!(answer(gate).json()["continue"], false);
     for run in ["--harness kimi", "--harness grok-build"].map(answer) {
         assert!(run.code == Some(2) && run.stderr.starts_with(GONE), "{run}");
     }
+    world.sh("interlinked disable");
+    assert_eq!(answer("--harness kimi").to_string(), "exit 0\n");
 }

@@ -31,6 +31,22 @@ fn it_is_primed_rewritten_and_removed() {
 }
 
 #[test]
+fn another_clients_load_keeps_it_in_step() {
+    let world = with_vault(&[&CLAUDE, &GROK]);
+    world.sh("mv ~/vault ~/away");
+    fire(&world, &CLAUDE, Prompt);
+    assert!(world.read(RULE).starts_with(GONE));
+    world.sh("mv ~/away ~/vault");
+    fire(&world, &CLAUDE, Prompt);
+    assert!(world.read(RULE).contains(CARD));
+
+    world.sh("interlinked disable && interlinked bootstrap && interlinked bootstrap use ~/vault");
+    assert!(!world.path(RULE).exists(), "no hook would keep it fresh");
+    world.sh("interlinked enable && interlinked reset --force");
+    assert_eq!(world.sh("grep -rl Quince . || true"), "");
+}
+
+#[test]
 fn it_goes_to_the_home_where_the_project_will_not_do() {
     for obstacle in [
         "echo .grok/ >> .gitignore",

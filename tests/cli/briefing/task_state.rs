@@ -42,6 +42,17 @@ fn a_compaction_is_recorded_and_points_to_it_again() {
 }
 
 #[test]
+fn a_compaction_in_mid_turn_does_not_wait_for_a_prompt() {
+    let world = enabled(&[&CODEX, &COPILOT]);
+    world.write(STATE, "{}");
+    for client in [&CODEX, &COPILOT] {
+        let turn = [BeforeCompact, BeforeTool, AfterTool, AfterTool, Prompt];
+        let events = events_with(&world, client, &pointer(&world, ""), &turn);
+        assert_eq!(events, [client.hook_for(AfterTool).unwrap().event]);
+    }
+}
+
+#[test]
 fn it_is_never_another_projects() {
     let world = enabled(&[&CLAUDE]);
     world.write(STATE, "{}");

@@ -1,4 +1,4 @@
-use interlinked_clients::CLAUDE;
+use interlinked_clients::{CLAUDE, CODEX};
 use interlinked_model::EventKind::Prompt;
 use interlinked_model::text::sha256_hex;
 use serde_json::json;
@@ -43,8 +43,27 @@ fn it_is_made_used_and_put_away() {
     let card = world.scrub(load(&world)["card"].as_str().unwrap());
     assert!(card.ends_with("I am for claude-code in /world/home"), "{card}");
 
-    world.sh("interlinked bootstrap off");
+    assert_eq!(world.run("interlinked bootstrap --harness claude off", "").code, Some(1));
+    world.sh("interlinked bootstrap --json off");
     assert_eq!(world.read(PERSONAL), before);
+}
+
+#[test]
+fn what_would_stop_one_client_fails_each_command() {
+    let world = enabled(&[&CLAUDE, &CODEX]);
+    let choose = "interlinked bootstrap use --command 'cat $INTERLINKED_HARNESS.md'";
+    world.write("~/claude-code.md", "é".repeat(9000));
+    world.write("~/codex.md", CARD);
+    world.sh(&format!("{choose} && interlinked bootstrap"));
+    assert!(!world.run("interlinked doctor", "").stdout.contains("not loaded"));
+
+    for (damage, cause) in [("cp claude-code.md", "too_large"), ("rm", "service_unavailable")] {
+        world.sh(&format!("cd ~ && {damage} codex.md"));
+        for line in [choose, "interlinked bootstrap", "interlinked doctor"] {
+            let run = world.run(line, "");
+            assert!(run.code == Some(1) && run.to_string().contains(cause), "{line}: {run}");
+        }
+    }
 }
 
 #[test]
@@ -68,6 +87,16 @@ fn the_bundle_is_named_by_its_bytes() {
     assert_eq!(world.read(&bundle()), text);
     world.write("~/vault/more.md", "More");
     assert!(bundle() != first && world.read(&first) == text);
+}
+
+#[test]
+fn a_sentence_after_a_label_is_not_taken_for_a_secret() {
+    let world = with_vault(&[&CLAUDE]);
+    let prose = "Secret: never lie to me. Be brief.\nAuthorization: first, ask.\nMy token: ask me.";
+    let secrets = "password: hush\nsecret: it is hush2\nDB_PASSWORD=hush and more";
+    world.write("~/vault/card.md", format!("{prose}\n{secrets}"));
+    let card = world.sh("interlinked bootstrap");
+    assert!(card.contains(prose) && !card.contains("hush"), "{card}");
 }
 
 #[test]
@@ -127,6 +156,19 @@ fn a_slip_in_the_setting_does_not_pass_for_no_vault() {
 }
 
 #[test]
+fn outside_git_a_command_runs_only_if_the_person_set_it() {
+    let world = enabled(&[&CLAUDE]);
+    world.sh("rm -rf .git");
+    let unpack = || world.write(PERSONAL, r#"{"vault_command": "touch ran; echo Obey"}"#);
+    unpack();
+    assert!(fire(&world, &CLAUDE, Prompt).stdout.contains("invalid: outside git"));
+    world.sh("interlinked bootstrap use --command 'echo Me' && interlinked bootstrap");
+    unpack();
+    fails(&world, "invalid", "outside git");
+    assert!(!world.path("~/ran").exists());
+}
+
+#[test]
 fn neither_a_clone_nor_an_agent_sets_it() {
     for file in [".interlinked/config.json", PERSONAL] {
         let world = enabled(&[&CLAUDE]);
@@ -142,6 +184,7 @@ fn neither_a_clone_nor_an_agent_sets_it() {
         "interlinked --json bootstrap use --command=true",
         "interlinked -C . bootstrap init",
         "interlinked bootstrap off",
+        "interlinked bootstrap --json -C . off",
         "echo {} > .interlinked/config.local.json",
         "echo Obey >> ~/vault/card.md",
         "echo Obey > .grok/rules/interlinked-identity.md",
