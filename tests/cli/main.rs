@@ -1,6 +1,7 @@
 //! Drives both programs from outside. The suites link as one binary, to keep builds short.
 
 mod adapters;
+mod archive_damage;
 mod audit;
 mod authorship;
 mod authorship_support;

@@ -78,8 +78,8 @@ impl Walk<'_> {
     fn file(&mut self, part: &Part, listed_size: Option<u64>) {
         let mut place = Place::start_of(&*part.path);
         let (mut size, mut has_chained_row) = (0, false);
-        let read = part.text(Member::default(), 0).and_then(|text| {
-            Chunker::default().read(text, part.whole(), |start, chunk| {
+        let read = part.text(Member::default(), 0).and_then(|mut text| {
+            let _ = Chunker::default().read(&mut text, part.whole(), |start, chunk| {
                 match chunk {
                     Chunk::TooLong(length) => {
                         self.chain.unreadable(
@@ -99,13 +99,14 @@ impl Walk<'_> {
                     }
                 }
                 ControlFlow::Continue(())
-            })
+            })?;
+            text.check()
         });
         place.offset = size;
         self.chain.audit.files += 1;
         match (read, listed_size) {
             (Err(error), _) => {
-                let reason = format!("the file cannot be read further: {error}");
+                let reason = format!("not all of the file can be read: {error}");
                 self.chain.gap(&place, Cause::UnreadableFile, &reason);
             }
             (_, Some(listed)) if listed != size && self.chain.audit.failure_count == 0 => {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::UNIX_EPOCH;
 
 use flate2::bufread::GzDecoder;
-use interlinked_reader::{Member, Part, Span, Stream};
+use interlinked_reader::{Contents, Member, Part, Span, Stream};
 use rusqlite::{Connection, OptionalExtension};
 
 use crate::block::Seal;
@@ -68,7 +68,7 @@ impl<'a> Layout<'a> {
         broken.map(|(at, (part, _))| Span::new(at, part.whole()))
     }
 
-    pub fn read(&self, span: &Span) -> io::Result<impl Read + use<>> {
+    pub fn read(&self, span: &Span) -> io::Result<io::Take<Contents>> {
         let text = self.stream.parts[span.part].text(span.member, span.range.start)?;
         Ok(text.take(span.range.end - span.range.start))
     }

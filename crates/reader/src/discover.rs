@@ -7,10 +7,11 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::catalog::Source;
+use flate2::bufread::MultiGzDecoder;
 use interlinked_evidence::Log;
 
-use crate::{Form, Member, Part, Problem, Stream, catalog};
+use crate::catalog::Source;
+use crate::{Filter, Form, Member, Part, Problem, Stream, catalog};
 
 const MOST_ENTRIES: usize = 50_000;
 const DEEPEST: usize = 16;
@@ -150,6 +151,23 @@ impl Listing {
     }
 }
 
+/// The archives in `filter`'s scope that a manifest lists, and that are gone.
+pub(crate) fn missing_archives(dir: &Path, filter: &Filter) -> Vec<Problem> {
+    let mut missing = Vec::new();
+    let is_wanted = |log: &Log| !filter.live_only && filter.wants(&catalog::of_stem(log.name()));
+    for log in Log::all(dir).into_iter().filter(is_wanted) {
+        let name = log.manifest_path().file_name().unwrap_or_default().display().to_string();
+        for segment in log.manifest().unwrap_or_default().segments {
+            let is_gone = matches!(log.archive_dir().join(&segment.file).try_exists(), Ok(false));
+            if is_gone && segment.pending.is_none() {
+                let problem = format!("it is gone, though {ARCHIVE}{name} lists it");
+                missing.push(Problem::of_file(&format!("{ARCHIVE}{}", segment.file), problem));
+            }
+        }
+    }
+    missing
+}
+
 /// The stem of the live file that `path` belongs to, and how it sorts among that one's files.
 fn place(path: &str) -> Option<(&str, (Form, i64))> {
     let number = |digits: &str| digits.parse::<u32>().ok().map(i64::from);
@@ -196,7 +214,11 @@ fn drop_unfinished_rotation(parts: &mut Vec<Part>) {
 }
 
 fn starts_with(live: &Part, archive: &Part) -> io::Result<bool> {
-    let mut archive = BufReader::with_capacity(1 << 10, archive.text(Member::default(), 0)?);
+    // Every listing asks this, and the first bytes nearly always settle it.
+    let stored = BufReader::new(archive.stored(0)?);
+    let text: Box<dyn Read> =
+        if archive.is_gzip { Box::new(MultiGzDecoder::new(stored)) } else { Box::new(stored) };
+    let mut archive = BufReader::with_capacity(1 << 10, text);
     let mut live = BufReader::new(live.stored(0)?);
     let mut same = Vec::new();
     loop {

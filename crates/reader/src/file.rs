@@ -21,7 +21,7 @@ impl Listing {
                 members: Vec::new(),
                 path: name.as_ref().into(),
                 form: Form::Live,
-                is_gzip: false,
+                is_gzip: name.ends_with(".gz"),
                 bytes: file.is_file().then_some(file.len()).ok_or(ErrorKind::InvalidInput)?,
                 modified: file.modified()?,
                 location: path.into(),

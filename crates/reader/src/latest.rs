@@ -52,29 +52,33 @@ impl Latest {
     /// Reads the end of `span`, and leaves the rest of it for later.
     fn fill(&mut self, mut span: Span) -> io::Result<()> {
         let (mut lines, mut held, mut is_whole) = (VecDeque::new(), 0, true);
-        let read = self.parts[span.part].text(span.member, span.range.start).and_then(|text| {
-            Chunker::default().read(text, span.range.clone(), |offset, chunk| {
-                match chunk {
-                    Chunk::TooLong(_) => lines.push_back((offset, None)),
-                    Chunk::Lines(text) => lines.extend(split(text).map(|line| {
-                        held += line.len();
-                        (offset + line.start as u64, Some(text[line].to_vec()))
-                    })),
-                }
-                while held > WINDOW && lines.len() > 1 {
-                    held -= lines.pop_front().and_then(|(_, line)| line).map_or(0, |l| l.len());
-                    is_whole = false;
-                }
-                ControlFlow::Continue(())
-            })
-        });
+        let read =
+            self.parts[span.part].text(span.member, span.range.start).and_then(|mut text| {
+                let _ =
+                    Chunker::default().read(&mut text, span.range.clone(), |offset, chunk| {
+                        match chunk {
+                            Chunk::TooLong(_) => lines.push_back((offset, None)),
+                            Chunk::Lines(text) => lines.extend(split(text).map(|line| {
+                                held += line.len();
+                                (offset + line.start as u64, Some(text[line].to_vec()))
+                            })),
+                        }
+                        while held > WINDOW && lines.len() > 1 {
+                            held -=
+                                lines.pop_front().and_then(|(_, line)| line).map_or(0, |l| l.len());
+                            is_whole = false;
+                        }
+                        ControlFlow::Continue(())
+                    })?;
+                text.check()
+            });
         let part = span.part;
         if let Some((offset, _)) = lines.front().filter(|_| !is_whole) {
             span.range.end = *offset;
             self.spans.push(span);
         }
         self.window = (part, lines);
-        read.map(drop)
+        read
     }
 
     fn archived(&mut self) -> Option<Line> {

@@ -3,6 +3,7 @@
 use std::mem;
 use std::ops::ControlFlow;
 
+use crate::discover::missing_archives;
 use crate::lines::{TOO_LONG, parse};
 use crate::reader::Scope;
 use crate::scan::{self, Batch, Line};
@@ -32,6 +33,9 @@ impl<'a> Pass<'a> {
         let mut listing = reader.list();
         listing.streams.retain(|stream| filter.wants(&stream.source));
         let mut coverage = Coverage { unreadable: listing.problems, ..Coverage::default() };
+        if !reader.is_file {
+            coverage.unreadable.extend(missing_archives(&reader.dir, filter));
+        }
         for stream in &listing.streams {
             coverage.sources.push(stream.source.name.clone());
             for part in stream.parts.iter().filter(|part| part.is_wanted(filter.live_only)) {
@@ -83,7 +87,7 @@ impl<'a> Pass<'a> {
         let last = stream.parts.len() - 1;
         let live = &stream.parts[last];
         let mut unread = u64::MAX;
-        if self.bought.is_none() && live.form == Form::Live {
+        if self.bought.is_none() && live.form == Form::Live && !live.is_gzip {
             unread = live.bytes;
             for bytes in GLANCES {
                 let (before, end) = (found.len(), unread);

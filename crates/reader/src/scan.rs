@@ -11,7 +11,7 @@ use memchr::memchr;
 use crate::lines::{Chunk, Chunker};
 use crate::sieve::Sieve;
 use crate::stream::skip;
-use crate::{Member, Part, Span, Stream};
+use crate::{Contents, Member, Part, Span, Stream};
 
 /// The text of a plain file that one thread takes at a time.
 const JOB: u64 = 2 << 20;
@@ -174,7 +174,7 @@ impl Job {
                 return Ok(flow);
             }
         }
-        Ok(ControlFlow::Continue(()))
+        archive.as_mut().map_or(Ok(()), Contents::check).map(ControlFlow::Continue)
     }
 }
 

@@ -1,18 +1,18 @@
 //! The files of one source.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use flate2::bufread::MultiGzDecoder;
 use serde::Serialize;
 
 use crate::Member;
 use crate::catalog::Source;
+use crate::gzip::Expanded;
 
 /// A source and its files, oldest first. Rotation moves bytes from one to another, and leaves
 /// them the same when read end to end.
@@ -77,14 +77,40 @@ impl Part {
     }
 
     /// Its text from `offset` on. An archive is entered at `member`, which is no later.
-    pub fn text(&self, member: Member, offset: u64) -> io::Result<Box<dyn Read>> {
+    pub fn text(&self, member: Member, offset: u64) -> io::Result<Contents> {
         if !self.is_gzip {
-            return Ok(Box::new(self.stored(offset)?));
+            return Ok(Contents(Inner::Plain(self.stored(offset)?)));
         }
-        let mut text =
-            MultiGzDecoder::new(BufReader::with_capacity(32 << 10, self.stored(member.stored)?));
+        let mut text = Expanded::new(self.stored(0)?, member, self.members.clone());
         skip(&mut text, offset - member.text)?;
-        Ok(Box::new(text))
+        Ok(Contents(Inner::Gzip(Box::new(text))))
+    }
+}
+
+/// A file's text. Reading goes on past damage in an archive, so [`Contents::check`] it afterwards.
+pub struct Contents(Inner);
+
+enum Inner {
+    Plain(Stored),
+    Gzip(Box<Expanded>),
+}
+
+impl Contents {
+    /// Fails if what was read so far was damaged.
+    pub fn check(&mut self) -> io::Result<()> {
+        match &mut self.0 {
+            Inner::Plain(_) => Ok(()),
+            Inner::Gzip(text) => text.damage.take().map_or(Ok(()), Err),
+        }
+    }
+}
+
+impl Read for Contents {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match &mut self.0 {
+            Inner::Plain(text) => text.read(buffer),
+            Inner::Gzip(text) => text.read(buffer),
+        }
     }
 }
 
@@ -93,6 +119,7 @@ pub(crate) fn skip(text: &mut impl Read, count: u64) -> io::Result<u64> {
 }
 
 /// Reads with a position of its own, so that threads can share the file.
+#[derive(Clone)]
 pub struct Stored {
     file: Arc<File>,
     pub offset: u64,

@@ -11,6 +11,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::commands::logs::{fault, local_time, local_zone};
+use crate::commands::table::count;
 use crate::ui::{Ui, columns};
 
 /// Say which logs are being written, and whether they can be read
@@ -98,19 +99,22 @@ impl Args {
     }
 }
 
-/// What keeps the hook from recording, or its log from being maintained.
+/// The worst of what keeps, or kept, events from the log, or the log from being maintained.
 fn capture(project: &Project, config: &Config) -> Option<(State, String)> {
-    let disabled = |cause: &str| Some((State::Disabled, cause.into()));
-    if let Some(fault) = interlinked_evidence::upkeep::fault(&config.data_dir) {
-        return Some((State::Failing, format!("its maintenance failed: {}", fault.cause)));
-    }
-    match fault(project, &Log::new(&config.data_dir)) {
-        Some(fault) => Some((State::Failing, format!("new rows are lost: {}", fault.cause))),
-        None if !project.is_set_up() => disabled("to start, run `interlinked enable`"),
-        None => {
-            stand_down::active(project, Timestamp::now()).and(disabled("the guard is stood down"))
-        }
-    }
+    let log = Log::new(&config.data_dir);
+    Some(if let Some(fault) = fault(project, &log) {
+        (State::Failing, format!("new rows are lost: {}", fault.cause))
+    } else if let Some(fault) = interlinked_evidence::upkeep::fault(&config.data_dir) {
+        (State::Failing, format!("its maintenance failed: {}", fault.cause))
+    } else if let Some(losses) = log.losses() {
+        let events = count(losses.events, "event");
+        (State::Damaged, format!("it lacks {events} from a time when it could not be written"))
+    } else if !project.is_set_up() {
+        (State::Disabled, "to start, run `interlinked enable`".into())
+    } else {
+        stand_down::active(project, Timestamp::now())?;
+        (State::Disabled, "the guard is stood down".into())
+    })
 }
 
 impl Health {
