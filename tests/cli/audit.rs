@@ -118,6 +118,9 @@ fn the_typescript_tools_rows_have_a_looser_rule_until_ours_begin() {
         (&json!(true), [8, 6, 6, 2].map(Value::from).each_ref())
     );
 
+    let show = format!("interlinked data show --json {}", sha256_hex(halved.as_bytes()));
+    assert_eq!(world.run(&show, "").json()["chain_hash_valid"], true);
+
     edit(&world, |rows| rows.extend([unchained.into(), first]));
     assert_eq!(failures(&world, ""), ["unchained activity.jsonl:6", "restarted activity.jsonl:7"]);
 }

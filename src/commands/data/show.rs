@@ -74,7 +74,10 @@ impl Args {
         ui.report(&Shown {
             record,
             sha256: record.sha256(),
-            chain_hash_valid: chain_hash_is_valid(&record.row),
+            chain_hash_valid: record
+                .row
+                .get("previousHash")
+                .map(|_| record.row.is_intact(&record.line)),
             locations: found.iter().map(|r| Location { path: &r.path, offset: r.offset }).collect(),
             row: (!self.short).then_some(&record.row),
             raw: (!self.short).then_some(&record.line),
@@ -82,10 +85,6 @@ impl Args {
         })?;
         Ok(ExitCode::SUCCESS)
     }
-}
-
-fn chain_hash_is_valid(row: &Row) -> Option<bool> {
-    row.get("previousHash").map(|_| row.text("hash") == Some(&row.computed_hash()))
 }
 
 impl Display for Shown<'_> {
