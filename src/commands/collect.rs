@@ -77,6 +77,8 @@ impl Args {
             problems.into_iter().for_each(|problem| collector.report(problem));
             found.extend(transcripts.into_iter().map(|transcript| (*provider, transcript)));
         }
+        // A search takes the timeline's end for its newest part.
+        found.sort_by(|(_, a), (_, b)| a.cmp(b));
         let bar = ui.progress(found.iter().map(|(_, transcript)| transcript.bytes).sum());
         let added = found.iter().try_for_each(|(provider, transcript)| {
             let end = bar.position() + transcript.bytes;

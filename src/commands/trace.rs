@@ -116,9 +116,10 @@ impl Export {
                 r#"{{"format":"{FORMAT}","version":{VERSION},"exported_at":"{now:.3}","spans":["#
             ))?;
         }
+        let personal = Config::load(project).personal_data();
         let (mut spans, mut result) = (0, Ok(()));
         let coverage = reader(project).each_until(filter, |record| {
-            if let Some(span) = Span::of(&record) {
+            if let Some(span) = Span::of(&record, &|text| personal.scrub(text)) {
                 let comma = if is_document && spans > 0 { "," } else { "" };
                 (spans, result) = (spans + 1, put(&format!("{comma}{}", json!(span))));
             }

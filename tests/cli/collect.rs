@@ -197,3 +197,20 @@ fn the_typescript_tools_usage_counts_where_ours_does_not() {
     collect(&world, "claude", CLAUDE);
     assert_eq!(total(&world, "")["tokens"]["output"], 1000 + 100 + 25);
 }
+
+#[test]
+fn the_latest_transcript_comes_last_whoever_wrote_it() {
+    let world = with_sessions();
+    world.sh("touch -t 209901010000 ~/.claude/projects/*/s.jsonl; interlinked collect");
+    assert_eq!(rows(&world.read(TIMELINE)).last().unwrap()["provider"], "claude-code");
+}
+
+#[test]
+fn an_input_nested_to_the_parsers_limit_leaves_a_row_that_can_be_read() {
+    let world = world();
+    let arguments = format!("{}1{}", r#"{"a":"#.repeat(127), "}".repeat(127));
+    let payload = json!({ "type": "function_call", "name": "x", "arguments": arguments });
+    let text = lines(&[json!({ "type": "response_item", "payload": payload })]);
+    assert_eq!(collect(&world, "codex", &text)["added"], 1);
+    assert_eq!(collect(&world, "codex", &text)["added"], 0);
+}

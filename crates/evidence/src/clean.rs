@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::mem;
 
+use interlinked_model::MAX_NESTING;
 use interlinked_model::text::{is_listed, sha256_hex};
 use interlinked_secrets::{REDACTED, is_secret_field, redact};
 use serde_json::{Map, Value, json};
@@ -23,17 +24,23 @@ const CONTENT: &str = "summary prompt last_assistant_message message reason text
 /// Gives a text without its personal data, if it has any.
 pub type Scrub<'a> = &'a dyn Fn(&str) -> Option<String>;
 
-pub fn clean(mut row: Map<String, Value>, scrub: Scrub) -> Map<String, Value> {
-    let mut cuts = Vec::new();
-    let is_result = row.get("category").is_some_and(|category| category == "tool_result");
+pub fn redact_row(mut row: Map<String, Value>, scrub: Scrub) -> Map<String, Value> {
     for (field, value) in &mut row {
-        let is_output = is_result || matches!(field.as_str(), "tool_response" | "error");
-        let limit = if is_output { OUTPUT } else { OTHER };
         redact_within(value, false);
         if is_listed(CONTENT, field) {
             scrub_within(value, scrub);
         }
-        if size(value, limit) > limit * STRINGS_TO_A_FIELD {
+    }
+    row
+}
+
+pub fn clean(row: Map<String, Value>, scrub: Scrub) -> Map<String, Value> {
+    let (mut row, mut cuts) = (redact_row(row, scrub), Vec::new());
+    let is_result = row.get("category").is_some_and(|category| category == "tool_result");
+    for (field, value) in &mut row {
+        let is_output = is_result || matches!(field.as_str(), "tool_response" | "error");
+        let limit = if is_output { OUTPUT } else { OTHER };
+        if size(value, limit) > limit * STRINGS_TO_A_FIELD || depth(value) > MAX_NESTING {
             *value = value.to_string().into();
         }
         cut_within(value, limit, &|| format!("/{field}"), &mut cuts);
@@ -103,6 +110,15 @@ fn size(value: &Value, limit: usize) -> usize {
         Value::String(text) => text.len().min(limit),
         Value::Array(items) => items.iter().map(|item| size(item, limit)).sum(),
         Value::Object(fields) => fields.iter().map(|(name, v)| name.len() + size(v, limit)).sum(),
+        _ => 0,
+    }
+}
+
+/// A value that was parsed by itself can be too deep to be parsed again as part of a row.
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
         _ => 0,
     }
 }

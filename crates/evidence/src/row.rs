@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::clean::{Scrub, clean};
+use crate::clean::{Scrub, clean, redact_row};
 use crate::withhold;
 
 /// The version of our row format. The TypeScript tool's rows have none, and only some of them
@@ -80,6 +80,12 @@ impl Row {
     /// A row of any fields, redacted and bounded.
     pub fn cleaned(fields: Map<String, Value>, scrub: Scrub) -> Self {
         Self(clean(fields, scrub))
+    }
+
+    /// For stored fields that are passed on: the TypeScript tool's were never redacted, and a
+    /// pattern for personal data may be newer than ours.
+    pub fn redacted(fields: Map<String, Value>, scrub: Scrub) -> Self {
+        Self(redact_row(fields, scrub))
     }
 
     /// A row of the activity log about no client's event, redacted and bounded.

@@ -51,7 +51,11 @@ impl Sessions {
         if step.kind == Kind::Prompt && session.title.is_none() {
             session.title.clone_from(&step.summary);
         }
+        // What another source adds comes last, whenever it happened.
+        let is_added = session.sources.first().is_some_and(|it| !step.sources.contains(it))
+            && step.until < session.last_at;
         session.state = match step.kind {
+            _ if is_added => session.state,
             Kind::Other => session.state,
             Kind::Start | Kind::Reply => State::Idle,
             Kind::End => State::Ended,

@@ -4,8 +4,11 @@
 //! one session. Nothing that more than one of them tells is counted twice.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::BuildHasher;
 
+use interlinked_evidence::COLLECTION;
 use interlinked_reader::{Coverage, Field, Filter, Page, Reader, Record};
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 use crate::{Kind, Step, Timeline};
@@ -17,22 +20,52 @@ const OPEN: usize = 20_000;
 /// Rows are in the order of their times unless a clock was set back, so a look at what is recent
 /// ends only after this many older ones.
 const OLDER_ROWS: usize = 1000;
+/// A transcript notes a call or a prompt a little before its hook runs.
+const LEAD: SignedDuration = SignedDuration::from_mins(1);
 
-/// Every step, in bounded memory. Each session is told by the first source that knows it.
+/// Every step, with a few bytes of memory for each call. A session is told by the first source
+/// that knows it, and the others add only what that one cannot have told.
 pub fn each(reader: &Reader, filter: &Filter, mut visit: impl FnMut(Step)) -> Coverage {
-    let (mut timeline, mut narrators) = (Timeline::default(), HashMap::new());
+    let (mut timeline, mut told) = (Timeline::default(), Told::default());
     let coverage = reader.each(filter, |record| {
-        let narrator = NARRATORS.iter().position(|name| *name == record.source.name);
-        if let Some((narrator, session)) = narrator.zip(record.get(Field::Session))
-            && *narrators.entry(session.to_owned()).or_insert(narrator) != narrator
-        {
-            return;
+        if told.is_news(&record) {
+            timeline.add(&record);
+            timeline.pop_beyond(OPEN).map(&mut visit);
         }
-        timeline.add(&record);
-        timeline.pop_beyond(OPEN).map(&mut visit);
     });
     timeline.into_steps().into_iter().for_each(visit);
     coverage
+}
+
+/// Who has told of what, as places in [`NARRATORS`].
+#[derive(Default)]
+struct Told {
+    /// Each session's first narrator, and when that one's story begins.
+    sessions: HashMap<String, (usize, Option<Timestamp>)>,
+    /// By a hash of the session and the call's id.
+    calls: HashMap<u64, usize>,
+}
+
+impl Told {
+    fn is_news(&mut self, record: &Record) -> bool {
+        let narrator = NARRATORS.iter().position(|name| *name == record.source.name);
+        let Some((narrator, session)) = narrator.zip(record.get(Field::Session)) else {
+            return true;
+        };
+        let start = || (narrator, record.time());
+        let (first, begins) = *self.sessions.entry(session.into()).or_insert_with(start);
+        let call = record.get(Field::Call).map(|id| self.calls.hasher().hash_one((session, id)));
+        if call.is_some_and(|call| *self.calls.entry(call).or_insert(narrator) != narrator) {
+            return false;
+        }
+        // The two logs of hooks give a call the same id. A transcript may give it another, so of
+        // that only the part from before the hooks were installed is sure to be new.
+        narrator == first
+            || record.source.name == COLLECTION && call.is_some()
+            || begins
+                .zip(record.time())
+                .is_some_and(|(begins, at)| begins.duration_since(at) > LEAD)
+    }
 }
 
 /// The steps of records that are given newest first, oldest first.
@@ -71,11 +104,14 @@ pub fn latest(reader: &Reader, filter: &Filter, limit: usize) -> Latest {
         coverage.not_recorded.clear();
         // An import puts old rows at the end.
         let own = records.iter().rev().filter(|it| it.get(Field::Origin) != Some("imported"));
-        let older = own.take_while(|record| filter.is_too_old(&record.row)).count();
+        let older = own.clone().take_while(|record| filter.is_too_old(&record.row)).count();
+        // No row that is still unread is later than this.
+        let reached = own.filter_map(Record::time).min();
         let mut steps = of(records);
         steps.retain(|step| step.until >= filter.since);
         // With one to spare, since the oldest may lack its first rows.
-        if steps.len() > limit || !has_more || older >= OLDER_ROWS {
+        let sure = steps.iter().filter(|step| reached.is_some() && step.until >= reached).count();
+        if sure > limit || !has_more || older >= OLDER_ROWS {
             let has_more = steps.len() > limit;
             let steps = steps.split_off(steps.len().saturating_sub(limit));
             return Latest { steps, has_more, coverage };

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use interlinked_evidence::Row;
+use interlinked_evidence::{Row, Scrub};
 use interlinked_project::json;
 use interlinked_reader::{Coverage, Field, Filter, Reader, Record};
 use jiff::Timestamp;
@@ -34,7 +34,7 @@ pub struct Span {
 
 impl Span {
     /// `None` for a row with no time or type.
-    pub fn of(record: &Record) -> Option<Self> {
+    pub fn of(record: &Record, scrub: Scrub) -> Option<Self> {
         let mut attributes = attributes(record.row.fields());
         if let Some(files) = attributes.get_mut("files_modified") {
             *files = record.files().into();
@@ -45,7 +45,7 @@ impl Span {
             name: record.row.text("type")?.into(),
             timestamp: record.time()?,
             duration_ms: record.row.get("duration_ms").and_then(Value::as_number).cloned(),
-            attributes,
+            attributes: Row::redacted(attributes, scrub).fields().clone(),
         })
     }
 
@@ -76,6 +76,8 @@ pub enum Error {
     Version(Value),
     #[error("span {0} is invalid: {1}")]
     Span(usize, serde_json::Error),
+    #[error("span {0} has an empty name")]
+    Nameless(usize),
 }
 
 /// Takes a document, a bare list of spans, or one span to a line. It takes all or nothing.
@@ -92,8 +94,11 @@ pub fn parse(path: &Path, bytes: &[u8]) -> Result<Vec<Span>, Error> {
     } else {
         spans_of(json::parse(path, bytes)?.unwrap_or(Value::Array(Vec::new())))?
     };
-    let span =
-        |(number, value)| Span::deserialize::<Value>(value).map_err(|e| Error::Span(number, e));
+    let span = |(number, value)| match Span::deserialize::<Value>(value) {
+        // A row with no type would fail every later audit.
+        Ok(span) if span.name.is_empty() => Err(Error::Nameless(number)),
+        other => other.map_err(|error| Error::Span(number, error)),
+    };
     (1..).zip(values).map(span).collect()
 }
 

@@ -110,3 +110,26 @@ fn telemetry_shows_and_follows_the_spool() {
     assert!(follower.line().ends_with("ask"));
     assert!(refusal(&world, "telemetry --spool nowhere").contains("there is no file nowhere"));
 }
+
+#[test]
+fn a_later_source_adds_the_calls_that_the_first_lacks() {
+    let world = world();
+    let call = |field: &str, kind: &str, id: &str, minute: u8| {
+        let ts = format!("2026-03-04T09:{minute:02}:00Z");
+        json!({ "ts": ts, field: kind, "session": "s", "tool_use_id": id })
+    };
+    let hooked = [call("type", "tool_use_start", "a", 10), call("type", "session_end", "", 30)];
+    write_rows(&world, "activity", json!(hooked));
+    let copied = [("a", 10), ("b", 20)].map(|(id, at)| call("kind", "tool_event", id, at));
+    write_rows(&world, "collection", json!(copied));
+    let collected = [("before", 1), ("a", 5), ("another id of b", 20)];
+    write_rows(
+        &world,
+        "timeline",
+        json!(collected.map(|(id, at)| call("category", "tool_use", id, at))),
+    );
+    assert_eq!(
+        pick(&report(&world, "data sessions")["rows"], "calls state"),
+        json!([[3, "ended"]])
+    );
+}

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{busy, pick, refusal, report};
+use super::{busy, pick, refusal, report, write_rows};
 use crate::authorship_support::project;
 
 const TOLD: &str = "at session agent summary verdict rule outcome files";
@@ -52,6 +52,7 @@ fn an_import_is_redacted_and_takes_all_or_nothing() {
             "version 2",
         ),
         ("3".into(), "span 1 is invalid"),
+        (span.to_string().replace("tool_use", ""), "span 1 has an empty name"),
     ] {
         world.write("trace", text);
         assert!(refusal(&world, "trace import trace").contains(problem), "{problem}");
@@ -72,4 +73,26 @@ fn old_imported_rows_hide_no_recent_ones() {
     world.sh("interlinked trace import ~/trace");
     assert!(world.sh("interlinked activity --since 1h").contains("git reset --hard"));
     assert!(world.sh("interlinked logs --since 1h").contains("git reset --hard"));
+    assert!(world.sh("interlinked activity").contains("git reset --hard"));
+}
+
+#[test]
+fn imported_rows_are_not_what_status_calls_recent() {
+    let world = busy();
+    let span =
+        json!({ "name": "guard_block", "trace_id": "far", "timestamp": "2020-03-04T09:00:00Z" });
+    world.write("~/trace", format!("{span}\n").repeat(5));
+    let status = world.sh("interlinked trace import ~/trace; interlinked status");
+    assert!(status.contains("git reset --hard") && !status.contains("2020-03"), "{status}");
+}
+
+#[test]
+fn an_export_redacts_what_was_stored_bare() {
+    let world = project();
+    world.write(".interlinked/config.json", r#"{"pii_opt_in":["email"]}"#);
+    let summary = "DB_PASSWORD=hunter2hunter2 mail wren@shop.io";
+    let row = json!({ "ts": "2026-03-04T09:00:00Z", "type": "tool_use", "summary": summary });
+    write_rows(&world, "activity", json!([row]));
+    let spans = report(&world, "trace export")["spans"].take();
+    assert_eq!(spans[0]["attributes"]["summary"], "DB_PASSWORD=[REDACTED] mail [REDACTED]");
 }
