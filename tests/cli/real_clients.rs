@@ -193,6 +193,7 @@ scenarios! {
     hooks_in_the_home_guard_a_subfolder: claude codex gemini copilot opencode pi droid grok kimi;
 }
 
+mod briefing;
 mod conformance;
 mod guests;
 mod mcp;

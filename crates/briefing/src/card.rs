@@ -9,6 +9,8 @@ use crate::{Cause, Failure};
 
 const HEADING: &str =
     "interlinked [identity] Identity is loaded. This card replaces any earlier one.";
+/// The read tool of Gemini CLI 0.61.0 refuses whatever lies in `.git`.
+const POINTER: &str = "The card with all its notes (use `cat` if your read tool refuses) is in";
 
 #[derive(Debug, Clone)]
 pub struct Card {
@@ -23,7 +25,7 @@ impl Card {
         let mut text = format!("{HEADING}\n\n{words}");
         if let Some(Bundle { path, .. }) = &bundle {
             let path = path.to_string_lossy();
-            text += &format!("\n\nThe card with all its notes is in {}", printable(&path));
+            text += &format!("\n\n{POINTER} {}", printable(&path));
         }
         Self { text, bundle }
     }
