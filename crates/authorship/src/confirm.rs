@@ -9,6 +9,7 @@ use crate::forecast::Gist;
 use crate::heritage::Heritage;
 use crate::journal::{Change, Entry};
 use crate::note::{Note, Noted, covers};
+use crate::others::Author;
 use crate::record::Record;
 use crate::state::{Budget, look};
 
@@ -37,6 +38,7 @@ pub fn confirm(record: &Record, note: &mut Note, ending: Ending, others: &mut [N
         find_moves(&mut changes);
     }
 
+    let author = Author { session: note.session.clone(), subagent: note.subagent.clone() };
     // A file may take its lineage from one whose own is about to end, so all are found first.
     let heritage = Heritage::new(record, note, &changes);
     let lineages: Vec<_> = changes.iter().map(|change| heritage.lineage(change)).collect();
@@ -46,15 +48,14 @@ pub fn confirm(record: &Record, note: &mut Note, ending: Ending, others: &mut [N
             record.mark_seen(&note.session, &change.name, &after.digest);
         }
         if let Some(after) = change.after.as_ref().filter(|_| change.is_sure) {
-            record.mark_glimpsed(&note.session, &change.name, &after.digest);
+            record.mark_glimpsed(&author, &change.name, &after.digest);
         }
     }
-    let session = note.session.clone();
     for (change, lineage) in changes.iter().zip(lineages) {
-        record.claim(&session, &change.name, change.after.clone().zip(lineage));
+        record.claim(&author, &change.name, change.after.clone().zip(lineage));
         let open = others.iter_mut().chain([&mut *note]);
         for open in open.filter(|open| covers(&open.roots, &change.name)) {
-            let is_rival = open.session != session;
+            let is_rival = open.session != author.session;
             let file = open.entry(&change.name);
             (file.before, file.expected) = (change.after.clone(), None);
             file.is_contested |= is_rival;
@@ -63,7 +64,15 @@ pub fn confirm(record: &Record, note: &mut Note, ending: Ending, others: &mut [N
     if !note.is_literal || ending != Ending::Ran {
         record.announce(note, &changes);
     }
-    record.append(&Entry { session, at: Timestamp::now(), changes, skipped, ..Entry::default() });
+    let Author { session, subagent } = author;
+    record.append(&Entry {
+        session,
+        subagent,
+        at: Timestamp::now(),
+        changes,
+        skipped,
+        ..Entry::default()
+    });
     true
 }
 

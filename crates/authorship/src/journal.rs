@@ -17,6 +17,7 @@ use crate::undo::Error;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Entry {
     pub session: String,
+    pub subagent: Option<String>,
     /// When its changes were confirmed.
     #[serde(default)]
     pub at: Timestamp,

@@ -25,7 +25,7 @@ mod state;
 mod undo;
 
 pub use crate::history::Revision;
-pub use crate::others::Footprint;
+pub use crate::others::{Author, Footprint};
 pub use crate::record::Record;
 pub use crate::session::Session;
 pub use crate::state::Kind;

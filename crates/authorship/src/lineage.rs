@@ -9,6 +9,7 @@ use interlinked_checkpoint::TreePath;
 use serde::{Deserialize, Serialize};
 
 use crate::committed::Git;
+use crate::others::Author;
 use crate::record::{self, Record, Shelf};
 use crate::state::{Digest, Version, look};
 
@@ -19,6 +20,8 @@ const MAX_VERSIONS: usize = 32;
 #[derive(Serialize, Deserialize)]
 struct Claim {
     session: String,
+    /// The one that made the last of them.
+    subagent: Option<String>,
     now: Version,
     lineage: Lineage,
 }
@@ -97,19 +100,26 @@ impl Record<'_> {
 
     /// Replaces whatever claim there is to the file. One that cannot be written is out of date,
     /// and so void.
-    pub(crate) fn claim(&self, session: &str, name: &TreePath, claim: Option<(Version, Lineage)>) {
+    pub(crate) fn claim(
+        &self,
+        author: &Author,
+        name: &TreePath,
+        claim: Option<(Version, Lineage)>,
+    ) {
         let slot = self.slot(Shelf::Claims, &[name.as_os_str().as_encoded_bytes()]);
         let _ = match claim {
             Some((now, lineage)) => record::open(&slot).and_then(|file| {
-                record::save(&file, &Claim { session: session.into(), now, lineage })
+                let Author { session, subagent } = author.clone();
+                record::save(&file, &Claim { session, subagent, now, lineage })
             }),
             None => fs::remove_file(slot),
         };
     }
 
-    /// The session whose change made the file what it is `now`.
-    pub(crate) fn last_author(&self, name: &TreePath, now: &Version) -> Option<String> {
-        self.claim_to(name).filter(|claim| claim.now == *now).map(|claim| claim.session)
+    /// The agent whose change made the file what it is `now`.
+    pub(crate) fn last_author(&self, name: &TreePath, now: &Version) -> Option<Author> {
+        let Claim { session, subagent, .. } = self.claim_to(name).filter(|it| it.now == *now)?;
+        Some(Author { session, subagent })
     }
 
     fn claim_of(&self, session: &str, name: &TreePath) -> Option<Claim> {

@@ -9,6 +9,7 @@ use interlinked_model::{Action, Event};
 use serde_json::Value;
 
 use crate::note::call_key;
+use crate::others::Author;
 use crate::record::{self, Record, Shelf};
 use crate::state::{Digest, look, stamp};
 
@@ -52,7 +53,7 @@ impl Record<'_> {
             if !path.metadata().is_ok_and(|file| stamp(&file) == before) {
                 continue;
             }
-            self.mark_glimpsed(&event.session, &name, &version.digest);
+            self.mark_glimpsed(&Author::of(event), &name, &version.digest);
             if is_shown {
                 self.mark_seen(&event.session, &name, &version.digest);
             }

@@ -119,6 +119,12 @@ impl fmt::Display for Status {
     }
 }
 
+/// The name of the session, if `name` has the form of a subagent's.
+pub fn parent_name(name: &str) -> Option<&str> {
+    let (parent, end) = name.rsplit_once('.')?;
+    (end.len() >= 4 && end.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(parent)
+}
+
 pub(crate) fn given_name(env: &Environment) -> Option<String> {
     env.get(NAME_VARIABLE).map(tidy).filter(|name| !name.is_empty())
 }

@@ -22,7 +22,7 @@ mod reserve;
 mod roster;
 mod visit;
 
-pub use crate::agent::{Agent, AgentId, NAME_VARIABLE, Status};
+pub use crate::agent::{Agent, AgentId, NAME_VARIABLE, Status, parent_name};
 pub use crate::board::{Board, Error};
 pub use crate::lease::{Conflict, Holder, IDLE, LIFETIME, Lease, NO_BLOCK_VARIABLE};
 pub use crate::mail::{Letter, Receipt};

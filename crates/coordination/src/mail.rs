@@ -1,16 +1,17 @@
-//! The spool: a folder for each name, with a file for each letter that no hook has delivered yet.
+//! The spool: a folder for each session's name, with a file for each letter that no hook has
+//! delivered yet. Its subagents share it, so their mail is found after the roster forgets them.
 
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::{fs, io, iter};
 
 use interlinked_project::files;
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::agent::tidy;
+use crate::agent::{parent_name, tidy};
 use crate::board::{State, key};
-use crate::{AgentId, Board, Error, Status, frame};
+use crate::{Agent, Board, Error, frame};
 
 /// No client shows a model this much, so the spool keeps no more of a letter.
 const MAX_BODY: usize = 32 << 10;
@@ -64,7 +65,8 @@ impl Board {
 
     /// The letters that wait for `name`, in the order of their delivery.
     pub fn waiting(&self, name: &str) -> Vec<Letter> {
-        self.waiting_for_any(&[tidy(name)])
+        let name = tidy(name);
+        self.letters(&name, |to| to == name)
     }
 
     /// Shows `keep` the receipts, and forgets them once it has succeeded.
@@ -85,30 +87,25 @@ impl Board {
     pub(crate) fn deliver(
         &self,
         state: &State,
-        agent: &AgentId,
+        agent: &Agent,
         room: usize,
         now: Timestamp,
     ) -> Option<String> {
-        let letters = self.waiting_for_any(&state.addresses(agent));
+        let letters = self.letters(&agent.name, |to| state.is_for(agent, to));
         frame::pack(&letters, room, |letter, is_whole| self.sign_for(letter, is_whole, now))
     }
 
     /// Also clears away a mailbox that is empty. Only under the lock.
-    pub(crate) fn has_mail(&self, state: &State, agent: &AgentId) -> bool {
-        let has_any = |name: &String| {
-            let mailbox = self.mailbox(name);
-            fs::remove_dir(&mailbox).is_err_and(|error| error.kind() != io::ErrorKind::NotFound)
-                && load_all::<Letter>(&mailbox).next().is_some()
-        };
-        state.addresses(agent).iter().any(has_any)
+    pub(crate) fn has_mail(&self, state: &State, agent: &Agent) -> bool {
+        let mailbox = self.mailbox(&agent.name);
+        fs::remove_dir(&mailbox).is_err_and(|error| error.kind() != io::ErrorKind::NotFound)
+            && load_all::<Letter>(&mailbox).any(|(_, letter)| state.is_for(agent, &letter.to))
     }
 
     /// Rouses whoever may take the mail for `name`.
-    pub(crate) fn rouse_readers(&self, state: &State, name: &str) {
-        for agent in state.agents.iter().filter(|agent| agent.name == name) {
-            self.rouse(&agent.id);
-            agent.id.parent().iter().for_each(|parent| self.rouse(parent));
-        }
+    fn rouse_readers(&self, state: &State, name: &str) {
+        let readers = state.agents.iter().filter(|agent| state.is_for(agent, name));
+        readers.for_each(|agent| self.rouse(&agent.id));
     }
 
     /// Swaps a letter for its receipt. One that cannot be removed is not delivered, since it would
@@ -122,29 +119,30 @@ impl Board {
         is_removed
     }
 
-    fn waiting_for_any(&self, names: &[String]) -> Vec<Letter> {
-        let all = names.iter().flat_map(|name| load_all(&self.mailbox(name)));
-        let mut letters: Vec<Letter> = all.map(|(_, letter)| letter).collect();
+    /// Those in the mailbox of `name` whose address is chosen.
+    fn letters(&self, name: &str, is_chosen: impl Fn(&str) -> bool) -> Vec<Letter> {
+        let all = load_all::<Letter>(&self.mailbox(name)).map(|(_, letter)| letter);
+        let mut letters: Vec<_> = all.filter(|letter| is_chosen(&letter.to)).collect();
         letters.sort_by_cached_key(|it| (!it.is_urgent, it.sent_at, it.id.len(), it.id.clone()));
         letters
     }
 
     fn mailbox(&self, name: &str) -> PathBuf {
-        self.dir.join("mail").join(key(name))
+        let session = iter::successors(Some(name), |name| parent_name(name)).last();
+        self.dir.join("mail").join(key(session.unwrap_or(name)))
     }
 
     fn spooled(&self, to: &str, id: &str) -> PathBuf {
-        self.mailbox(to).join(key(id))
+        self.mailbox(to).join(key(&format!("{to}\0{id}")))
     }
 }
 
 impl State {
-    /// The agent's name, and those of its subagents that have ended.
-    fn addresses(&self, id: &AgentId) -> Vec<String> {
-        let own = self.agents.iter().filter(|agent| {
-            agent.id == *id || agent.id.is_within(id) && agent.status == Status::Ended
-        });
-        own.map(|agent| agent.name.clone()).collect()
+    /// Whether `to` is the agent's name, or that of a subagent of it which is no longer active.
+    fn is_for(&self, agent: &Agent, to: &str) -> bool {
+        let is_taken = |it: &Agent| it.name == to && (it.is_active() || it.id.subagent.is_none());
+        agent.name == to
+            || parent_name(to) == Some(&agent.name) && !self.agents.iter().any(is_taken)
     }
 }
 

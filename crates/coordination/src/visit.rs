@@ -108,13 +108,12 @@ impl<'a> Visit<'a> {
         self.board.change(now, |state| {
             self.note(state, now);
             let agent = state.agent(&self.id)?;
-            let mail = (room > 0).then(|| self.board.deliver(state, &self.id, room, now)).flatten();
+            let mail = (room > 0).then(|| self.board.deliver(state, agent, room, now)).flatten();
             let is_writing = state
                 .leases
                 .iter()
                 .any(|lease| lease.call.is_some() && lease.holder.id.as_ref() == Some(&self.id));
-            let is_busy =
-                is_writing || agent.asked.is_some() || self.board.has_mail(state, &self.id);
+            let is_busy = is_writing || agent.asked.is_some() || self.board.has_mail(state, agent);
             if agent.status == Status::Working && !is_busy {
                 let calm = board::open(&self.board.calm(&self.id));
                 let _ = calm.and_then(|file| file.set_modified(SystemTime::now()));
@@ -184,19 +183,27 @@ impl Company {
         &self.me
     }
 
-    /// The other sessions that are active, but for any whose place this one took.
+    /// The other sessions that are active, but for any whose place this one took. For a subagent,
+    /// its active siblings too.
     pub fn others(&self) -> impl Iterator<Item = &Agent> {
-        let session = self.me.id.parent().and_then(|it| self.state.agent(&it)).unwrap_or(&self.me);
+        let me = &self.me.id;
+        let session = me.parent().and_then(|it| self.state.agent(&it)).unwrap_or(&self.me);
         self.state.agents.iter().filter(move |agent| {
-            let is_another = agent.id.subagent.is_none() && agent.id != session.id;
-            is_another && agent.is_active() && !agent.gave_way_to(session)
+            let is_another = match agent.id.parent() {
+                None => agent.id != session.id && !agent.gave_way_to(session),
+                parent => parent == me.parent() && agent.id != *me,
+            };
+            is_another && agent.is_active()
         })
     }
 
-    /// The name of a session that is still on the list, active or not.
-    pub fn name_of(&self, session: &str) -> Option<&str> {
-        let is_it = |agent: &&Agent| agent.id.session == session && agent.id.subagent.is_none();
-        self.state.agents.iter().find(is_it).map(|agent| agent.name.as_str())
+    /// The name of an agent that is still on the list, active or not, or else of its session.
+    pub fn name_of(&self, session: &str, subagent: Option<&str>) -> Option<&str> {
+        let find = |subagent| {
+            let mut agents = self.state.agents.iter();
+            agents.find(|it| it.id.session == session && it.id.subagent.as_deref() == subagent)
+        };
+        find(subagent).or_else(|| find(None)).map(|agent| agent.name.as_str())
     }
 
     pub fn conflicts(&self, paths: &[String]) -> Vec<Conflict> {

@@ -9,7 +9,7 @@ pub trait Team {
     /// The others' leases on any of `paths`, less those that are worth no more than a warning and
     /// have had it.
     fn reservations(&self, paths: &[PathBuf]) -> Vec<Reserved>;
-    /// Whether another session is active.
+    /// Whether another session, or a sibling of the calling subagent, is active.
     fn has_others(&self) -> bool;
     /// The name of an active agent that has a part in what git does not hold of this file.
     fn worker_on(&self, file: &Path) -> Option<String>;

@@ -5,7 +5,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 
-use interlinked_authorship::{Footprint, Session};
+use interlinked_authorship::{Author, Footprint, Session};
 use interlinked_clients::Client;
 use interlinked_coordination::{
     Board, Company, Conflict, NO_BLOCK_VARIABLE, Visit, Visitor, Writing,
@@ -141,7 +141,9 @@ impl guard::Team for Team<'_, '_> {
         let footprints = self.footprints.get_or_init(|| {
             company
                 .others()
-                .map(|it| (it.name.clone(), session.footprint(&it.id.session)))
+                .map(|it| {
+                    (it.name.clone(), session.footprint(&it.id.session, it.id.subagent.as_deref()))
+                })
                 .collect()
         });
         let worker = footprints.iter().find(|(_, footprint)| session.is_unsaved(footprint, file));
@@ -149,9 +151,10 @@ impl guard::Team for Team<'_, '_> {
     }
 
     fn changed_by(&self, file: &Path) -> Option<String> {
-        let author = self.session?.changed_by(file)?;
+        let Author { session, subagent } = self.session?.changed_by(file)?;
         self.stale.borrow_mut().push(file.into());
-        Some(self.company().and_then(|it| it.name_of(&author)).unwrap_or("another agent").into())
+        let name = self.company().and_then(|it| it.name_of(&session, subagent.as_deref()));
+        Some(name.unwrap_or("another agent").into())
     }
 }
 

@@ -57,6 +57,7 @@ fn describe_git(action: &GitAction) -> String {
         Displace { revision } => format!("replace untracked files that {revision} has"),
         Clean { paths, .. } => format!("clean {}", of(paths)),
         Stage { paths, .. } => format!("stage {}", of(paths)),
+        Gather { paths, .. } => format!("take in changes to {}", of(paths)),
         Unstage => "unstage".into(),
         Remove { paths, .. } => format!("remove {}", of(paths)),
         RemoveWorktree => "remove the worktree".into(),

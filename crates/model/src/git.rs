@@ -31,6 +31,11 @@ pub enum GitAction {
         untracked: bool,
         ignored: bool,
     },
+    /// Stages or commits changes among these paths, with no telling which are saved afterwards.
+    Gather {
+        paths: Pathspecs,
+        untracked: bool,
+    },
     /// Takes changes out of the index, so that the work tree has their only copy.
     Unstage,
     /// `git rm`, which spares changed files unless it is `forced`.

@@ -72,3 +72,34 @@ fn an_agent_is_told_once_that_what_it_read_has_changed() {
     reader.says("SessionEnd");
     stranger.does(edit);
 }
+
+#[test]
+fn subagents_that_work_side_by_side_are_told_of_each_other() {
+    let world = project();
+    let [parent, one, two] = ["a", "a/1", "a/2"].map(|id| claude(&world, id));
+    parent.does("echo parent >> README.md");
+    two.does("cat src/app.ts");
+    one.does("echo '// one' >> src/app.ts");
+    let_pass(&world, 60);
+    let says = format!("unsaved work of {}: src/app.ts.", one.name());
+    two.begins("git stash").is("ask", &[&says]);
+    one.begins("git stash").is_silence();
+    parent.begins("git stash").is_silence();
+
+    one.says("SubagentStop");
+    two.begins("git stash").is_silence();
+    let edit = "echo '// two' >> src/app.ts";
+    two.begins(edit).is("warn", &[&format!("{} has changed src/app.ts", one.name())]);
+    two.does(edit);
+}
+
+#[test]
+fn work_that_was_formatted_and_then_committed_is_saved() {
+    let world = project();
+    let (mine, theirs) = (claude(&world, "a"), codex(&world, "b"));
+    theirs.does("echo '// theirs' | tee -a src/app.ts src/util.ts");
+    world.sh("echo '// formatted' | tee -a src/app.ts src/util.ts");
+    world.sh("GIT_COMMITTER_DATE=\"@$(($(date +%s) + 2)) +0000\" git commit -qm theirs src/app.ts");
+    world.sh("echo '// generated' >> src/app.ts");
+    mine.begins("git commit -am x").is("ask", &[": src/util.ts."]);
+}

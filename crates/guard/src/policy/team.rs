@@ -34,9 +34,9 @@ impl Policy<'_> {
         use GitAction::*;
         let top = &repository.top;
         let (paths, untracked) = match action {
-            Stage { paths, untracked, .. } | Stash { paths, untracked, .. } => {
-                (&paths[..], *untracked)
-            }
+            Stage { paths, untracked, .. }
+            | Gather { paths, untracked }
+            | Stash { paths, untracked, .. } => (&paths[..], *untracked),
             Commit { all: true } => (&[][..], false),
             Switch { .. } | Checkout { .. } | Rebase => (&[][..], true),
             _ => return,
@@ -54,6 +54,7 @@ impl Policy<'_> {
             Stage { .. } => {
                 (work.changed || work.untracked) && !paths.included.contains(&work.path)
             }
+            Gather { .. } => !paths.included.contains(&work.path),
             _ => true,
         };
         for work in self.facts.work_in(repository, top, Kinds { untracked, ignored: false }) {

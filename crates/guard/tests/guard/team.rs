@@ -70,6 +70,12 @@ fn a_sweep_is_what_git_would_really_take() {
         git stash push src/app.ts
         git stash -u -- drafts
         git commit --all -m x
+        git commit -am x --trailer 'Closes: 7'
+        git commit -m x .
+        git commit -m x -- src
+        git add $(git diff --name-only)
+        git ls-files -m | xargs git add
+        gh pr checkout 12
         git checkout main
         git checkout legacy
         git checkout only-there
@@ -84,6 +90,11 @@ fn a_sweep_is_what_git_would_really_take() {
         git stash -- drafts
         git stash list
         git commit -m x
+        git commit -m x docs src/app.ts
+        git commit -m x $FLAGS
+        git add $(find docs -name '*.md')
+        ls docs | grep md | xargs git add
+        gh pr checkout --help
         git switch feat/login
         git checkout feat/login
         git checkout src/util.ts

@@ -117,6 +117,7 @@ pub fn run(shell: &mut Shell, argv: &[&str], stdin: &str) -> String {
     if let Some(output) = wrappers::run(shell, &call).or_else(|| filters::run(shell, &call)) {
         return output;
     }
+    git::check_out_request(shell, &call);
     if let Some(output) = catalog::run(shell, &call) {
         return output;
     }

@@ -166,7 +166,7 @@ impl Policy<'_> {
             }
             DropStash { entry } => self.drop_stash(repository, *entry),
             Switch { branch } => self.git.branch = Some(branch.clone()),
-            Rebase => {}
+            Gather { .. } | Rebase => {}
             DropBranch { name, deletes } => self.drop_branch(repository, name.as_deref(), *deletes),
             PushWithLease { branches } => self.push_with_lease(repository, branches),
         }

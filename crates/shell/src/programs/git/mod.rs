@@ -29,7 +29,8 @@ static SUBCOMMANDS: &[Subcommand] = &[
     ("add stage", "--all --force --update --dry-run --pathspec-from-file=", worktree::add),
     (
         "commit",
-        "-m= -F= -C= -c= -t= -S=? -u=? --message= --file= --author= --date= --fixup= --all --dry-run",
+        "-m= -F= -C= -c= -t= -S=? -u=? --message= --file= --author= --date= --fixup= \
+         --squash= --trailer= --cleanup= --reuse-message= --template= --all --dry-run",
         worktree::commit,
     ),
     (
@@ -124,6 +125,17 @@ pub fn patch(shell: &mut Shell, call: &Call) {
     let options = call.options(Syntax::Gnu("-p= -i= -d= --reverse --dry-run"));
     if options.has("-R --reverse") && !options.has("--dry-run") {
         run_nested(shell, &["git", "apply", "-R"], call.stdin);
+    }
+}
+
+/// `gh pr checkout` is a branch switch by other means.
+pub fn check_out_request(shell: &mut Shell, call: &Call) {
+    if let ("gh", ["pr", "checkout", rest @ ..]) | ("glab", ["mr", "checkout", rest @ ..]) =
+        (call.name, call.args)
+        && !rest.iter().any(|word| is_listed("-h --help", word))
+    {
+        let action = GitAction::Switch { branch: "the request's branch".into() };
+        shell.affect(".", |dir| Effect::Git { dir, action: action.clone() });
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use interlinked_model::{GitAction, Hazard, Placement, TransferKind};
+use interlinked_model::{GitAction, Hazard, Placement, Target, TransferKind};
 
 use super::Git;
 use crate::holes::{self, Hole, Origin};
@@ -12,6 +12,12 @@ pub fn add(git: &mut Git) {
     let operands = git.options.operands.clone();
     if git.has("-n --dry-run") || operands.is_empty() && !git.has("-A --all -u --update") {
         return;
+    }
+    // `git status` and its like list everyone's changes.
+    let lists_changes =
+        |hole: &Hole| matches!(hole.origin, Origin::Names(Target::Unknown { within: None, .. }));
+    if operands.iter().any(|operand| git.shell.holes.within(operand).any(lists_changes)) {
+        git.act(GitAction::Gather { paths: Vec::new(), untracked: !git.has("-u --update") });
     }
     // What a substitution lists is seldom a secret, and taking it for everything would say it is.
     let named: Vec<_> =
@@ -34,8 +40,17 @@ pub fn update_index(git: &mut Git) {
 }
 
 pub fn commit(git: &mut Git) {
-    if git.options.operands.is_empty() && !git.has("--dry-run") {
-        git.act(GitAction::Commit { all: git.has("-a --all") });
+    let mut operands = git.options.operands.clone();
+    if git.has("--dry-run") {
+        return;
+    } else if operands.is_empty() {
+        return git.act(GitAction::Commit { all: git.has("-a --all") });
+    }
+    // One that is not known may be a flag.
+    operands.retain(|operand| holes::is_known(operand));
+    if !operands.is_empty() || git.has("-a --all") {
+        let paths = git.pathspecs(&operands);
+        git.act(GitAction::Gather { paths, untracked: false });
     }
 }
 
