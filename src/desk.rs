@@ -47,6 +47,9 @@ fn next_step(error: &Error) -> &'static str {
         Error::Refused(Refusal::Claimed { .. } | Refusal::Assigned { .. }) => {
             "leave it to that agent; if it is gone, `interlinked tasks release --force <id>` frees it"
         }
+        Error::Refused(Refusal::ClaimedByCaller { .. }) => {
+            "go on if you claimed it or were handed it; if not, one who shares your name has it"
+        }
         Error::Refused(Refusal::Completed(_)) => "create a new task for what is left to do",
         Error::Refused(Refusal::TooNew(_)) => "upgrade interlinked; the store was left as it is",
         Error::Refused(_) => "nothing was changed; correct it and try again",

@@ -16,7 +16,7 @@ pub fn by(world: &World, name: &str, arguments: &str) -> Run {
 }
 
 /// What the hook answers to an event of the session that goes by `name`.
-fn event(world: &World, name: &str, event: &str, mut fields: Value) -> String {
+pub fn event(world: &World, name: &str, event: &str, mut fields: Value) -> String {
     fields["session_id"] = format!("session-of-{name}").into();
     let hook = format!("interlinked-hook --runner claude-code --event {event}");
     world
@@ -221,4 +221,20 @@ fn a_handoff_moves_the_tasks_and_tells_where_the_work_stands() {
     assert_eq!(by(&world, "bo", "tasks complete 1").code, Some(0));
     assert!(!world.sh("interlinked handoff ada bo").contains("login.ts"));
     assert!(world.run("interlinked handoff bo bo", "").stderr.contains("to itself"));
+}
+
+#[test]
+fn the_successor_can_go_on_with_the_files_and_tasks_that_it_was_handed() {
+    let world = world();
+    start(&world, "ada");
+    start(&world, "bo");
+    let edit = |name| event(&world, name, "PreToolUse", bash("touch src/login.ts"));
+    edit("ada");
+    by(&world, "ada", "tasks create Login");
+    by(&world, "ada", "tasks claim 1");
+    by(&world, "bo", "handoff ada bo");
+    assert!(edit("bo").contains("team.reserved"));
+    assert!(by(&world, "ada", "handoff ada bo").stdout.contains("released:\n> - src/login.ts"));
+    assert!(!edit("bo").contains("team.reserved"));
+    assert!(by(&world, "bo", "tasks claim 1").stderr.contains("your own name"));
 }

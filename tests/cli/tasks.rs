@@ -49,7 +49,8 @@ fn of_32_racing_processes_one_wins_each_task() {
         assert_eq!(won.len(), 1, "{runs:?}");
         let task = world.run(&format!("interlinked tasks show {id} --json"), "").json();
         assert_eq!(won[0].json(), task);
-        let told = format!("claimed by {}\"", task["task"]["assignee_name"].as_str().unwrap());
+        let end = if name == "one-name" { ", which is your own name" } else { "\"" };
+        let told = format!("claimed by {}{end}", task["task"]["assignee_name"].as_str().unwrap());
         assert!(
             lost.iter().all(|run| run.code == Some(1) && run.stderr.contains(&told)),
             "{lost:?}"

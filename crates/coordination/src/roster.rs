@@ -100,7 +100,10 @@ impl State {
         });
 
         let mut former: Vec<_> = agents.iter().filter(|agent| !agent.is_active()).collect();
-        former.sort_by_key(|it| (it.status == Status::Ended, Reverse(it.last_seen)));
+        // A run of subagents must not push out a session whose work is still to be handed over.
+        former.sort_by_key(|it| {
+            (it.id.subagent.is_some(), it.status == Status::Ended, Reverse(it.last_seen))
+        });
         let forgotten: Vec<_> = former.iter().skip(MAX_FORMER).map(|it| it.id.clone()).collect();
         agents.retain(|agent| !forgotten.contains(&agent.id));
         forgotten

@@ -5,7 +5,7 @@ use std::slice;
 
 use interlinked_authorship::Record;
 use interlinked_config::Config;
-use interlinked_coordination::Agent;
+use interlinked_coordination::{Agent, Lease};
 use interlinked_model::text::{printable, shorten};
 use interlinked_reader::{Filter, Reader};
 use interlinked_store::Handoff;
@@ -19,6 +19,7 @@ const LIST_BYTES: usize = 12 << 10;
 
 impl Desk<'_> {
     /// Gives `to` the unfinished tasks of `from`, with an urgent message on where the work stands.
+    /// An agent that hands over its own work lets go of its files, which would stop `to`.
     pub fn hand_off(
         &self,
         sender: &str,
@@ -40,7 +41,9 @@ impl Desk<'_> {
                 "last_assistant_message",
             ));
         }
-        context += &list("Files it holds", held.map(|lease| lease.path).collect());
+        let lets_go = sender == from;
+        let heading = if lets_go { "Files it has released" } else { "Files it holds" };
+        context += &list(heading, held.map(|lease| lease.path).collect());
         if with_files {
             let changed = agent.as_ref().map(|agent| self.changed_by(agent)).transpose()?;
             context += &match changed.unwrap_or_default() {
@@ -52,6 +55,10 @@ impl Desk<'_> {
         let stored =
             self.store(async |store| store.hand_off(sender, (from, to), &context).await)?;
         let mut warnings = self.dispatch(slice::from_ref(&stored.message));
+        let is_held = |lease: &Lease| lease.holder.name == from;
+        if lets_go && let Err(error) = self.board.release(Timestamp::now(), is_held) {
+            warnings.push(format!("the files stay reserved: {error}"));
+        }
         if agent.is_none() {
             warnings
                 .push(format!("no recent session is named {from}, so little is known of its work"));

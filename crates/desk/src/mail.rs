@@ -7,7 +7,7 @@
 
 use std::fs::File;
 
-use interlinked_coordination::{Letter, Receipt};
+use interlinked_coordination::{Letter, Receipt, parent_name};
 use interlinked_project::files;
 use interlinked_store::{Importance, Inbox, InboxQuery, Message, NewMessage};
 use serde::Serialize;
@@ -84,7 +84,10 @@ impl Desk<'_> {
             false => format!(" (active now: {})", names.join(", ")),
         };
         let absent = messages.iter().map(|message| &*message.to).filter(|to| !names.contains(to));
-        let waits = |to| format!("no active agent is named {to}{others}, so the message waits");
+        let waits = |to| match parent_name(to).filter(|parent| names.contains(parent)) {
+            Some(parent) => format!("{to} is not active, so its parent {parent} gets the message"),
+            None => format!("no active agent is named {to}{others}, so the message waits"),
+        };
         late.into_iter().chain(absent.map(waits)).collect()
     }
 

@@ -66,6 +66,7 @@ impl Workspace {
         let task = task?;
         let holder = task.assignee_name.clone().unwrap_or_default();
         match task.status {
+            Status::InProgress if holder == agent => Err(Error::ClaimedByCaller { id, holder }),
             Status::InProgress => Err(Error::Claimed { id, holder }),
             status if status == to && task.assignee_name.as_deref() == assignee => Ok(task),
             Status::Open => Err(Error::Assigned { id, holder }),

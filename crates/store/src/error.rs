@@ -10,6 +10,8 @@ pub enum Error {
     Assigned { id: i64, holder: String },
     #[error("task {id} is already claimed by {holder}")]
     Claimed { id: i64, holder: String },
+    #[error("task {id} is already claimed by {holder}, which is your own name")]
+    ClaimedByCaller { id: i64, holder: String },
     #[error("task {0} is already completed")]
     Completed(i64),
     #[error("the store has version {0}, which a later release wrote")]

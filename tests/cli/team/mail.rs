@@ -82,6 +82,40 @@ fn it_comes_after_a_warning_and_goes_to_the_parent_of_a_subagent_that_has_ended(
 }
 
 #[test]
+fn a_subagents_mail_reaches_its_parent_after_the_roster_has_forgotten_it() {
+    let world = project();
+    let [parent, child, former] = ["a", "a/first", "b"].map(|id| claude(&world, id));
+    former.does("true");
+    former.says("SessionEnd");
+    child.does("true");
+    let name = child.name();
+    child.says("SubagentStop");
+    for id in (0..17).map(|number| format!("a/{number}")) {
+        claude(&world, &id).does("true");
+        claude(&world, &id).says("SubagentStop");
+    }
+    parent.does("true");
+    let sent = world.run(&format!("interlinked send {name} 'Too late.'"), "");
+    assert!(sent.stderr.contains(&format!("its parent {} gets", parent.name())), "{sent}");
+    parent.begins("true").is("warn", &["> Too late."]);
+    parent.does("true");
+    assert_eq!(former.row()["status"], "ended");
+}
+
+#[test]
+fn a_subagent_is_pointed_to_its_own_cut_message() {
+    let world = project();
+    let (parent, child) = (claude(&world, "a"), claude(&world, "a/1"));
+    child.does("true");
+    world.sh(&format!("seq 9000 | interlinked send {} --file -", child.name()));
+    world.sh(&format!("interlinked send {} 'For the parent.'", parent.name()));
+    let words = child.begins("true").1;
+    let command = words.lines().find_map(|line| line.split_once("all of it with: ")).unwrap().1;
+    assert!(world.sh(&format!("CLAUDE_CODE_SESSION_ID=a {command}")).contains("> 9000"));
+    parent.begins("true").is("warn", &["> For the parent."]);
+}
+
+#[test]
 fn a_sender_cannot_step_out_of_the_quotation() {
     let world = project();
     let agent = claude(&world, "a");
