@@ -4,7 +4,7 @@ use std::process::Stdio;
 use interlinked_testkit::World;
 use serde_json::{Value, json};
 
-use crate::messages::{next_call, start};
+use crate::messages::{event, next_call, start};
 use crate::support::{bash, hook, world};
 
 /// Sends all the requests at once to a server that `line` starts, and returns their results.
@@ -92,6 +92,36 @@ fn reservations_are_all_or_nothing_and_only_their_holder_releases_them() {
     assert_eq!(stolen["released"], json!([]));
     assert_eq!(held["reservations"].as_array().unwrap().len(), 2);
     assert_eq!(released["released"], json!(["new/file.ts"]));
+}
+
+#[test]
+fn a_session_cannot_act_as_another_and_is_not_stopped_by_its_own_reservation() {
+    let world = world();
+    start(&world, "ada");
+    start(&world, "bo");
+    world.sh("interlinked send bo Hello");
+    let [mail, released, reserved] = call(
+        &world,
+        "CLAUDE_CODE_SESSION_ID=session-of-ada",
+        [
+            ("fetch_inbox", json!({ "agent_name": "bo" })),
+            ("release_file_reservations", json!({ "agent_name": "bo" })),
+            ("file_reservation_paths", json!({ "agent_name": "Claude", "paths": ["a.ts"] })),
+        ],
+    );
+    for refusal in [mail, released] {
+        assert!(refusal.as_str().unwrap().contains("you are ada"), "{refusal}");
+    }
+    assert_eq!(reserved["ok"], true);
+    assert!(next_call(&world, "bo").contains("> Hello"));
+    let touch =
+        |name: &str, file: &str| event(&world, name, "PreToolUse", bash(&format!("touch {file}")));
+    assert_eq!(touch("ada", "a.ts"), "");
+    assert!(touch("bo", "a.ts").contains("team.reserved"));
+
+    // Nothing tells this server which of the two started it.
+    call(&world, "", [("file_reservation_paths", json!({ "paths": ["b.ts"] }))]);
+    assert!(touch("ada", "b.ts").contains("team.shared"));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Carries out requests on this checkout's store, board and record.
 
+mod caller;
 mod evidence;
 mod reservations;
 
@@ -109,14 +110,6 @@ impl Local {
             Request::SearchEvidence(search) => evidence::search(project, search)?,
             Request::GetEvidence(record) => evidence::get(project, &record.id)?,
         })
-    }
-
-    /// A client without our hooks has no session here, so it goes by this server's process.
-    fn name(&self, given: Option<String>) -> Result<String, Failure> {
-        let name = given.or(interlinked_desk::caller(&self.project)?);
-        let name = name.unwrap_or_else(|| format!("mcp-{}", std::process::id()));
-        interlinked_store::check_name(&name)?;
-        Ok(name)
     }
 }
 

@@ -5,22 +5,11 @@ use interlinked_project::{Project, files};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use super::Local;
 use crate::Failure;
 use crate::tools::{Release, Reserve};
 
 const MAX_SECONDS: u32 = 3600;
 const MAX_PATHS: usize = 1000;
-
-impl Local {
-    /// The caller's session where it has one, so that its own edits pass and its end releases.
-    pub(super) fn holder(&self, board: &Board, given: Option<String>) -> Result<Holder, Failure> {
-        let (name, now) = (self.name(given)?, Timestamp::now());
-        let own =
-            board.caller_as_holder(&self.project.env, now)?.filter(|holder| holder.name == name);
-        Ok(own.unwrap_or_else(|| Holder::named(&name)))
-    }
-}
 
 pub fn list(board: &Board) -> Result<Value, Failure> {
     Ok(json!({ "reservations": describe(&board.leases(Timestamp::now())?) }))
