@@ -17,7 +17,6 @@ use crate::ui::{Hint, Ui, columns};
 /// An agent reserves a file by writing it. The reservation ends 30 seconds after the edit, or with
 /// the session, and after five minutes at the latest.
 #[derive(Debug, clap::Args)]
-#[command(args_conflicts_with_subcommands = true)]
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
@@ -73,6 +72,10 @@ struct Row {
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        anyhow::ensure!(
+            self.action.is_none() || self.agent.is_none(),
+            "flags go after the subcommand, as in `reservations list --agent NAME`"
+        );
         let (board, now) = (board(project)?, Timestamp::now());
         let mut leases = board.leases(now).hint(UNUSABLE)?;
         let default = Action::List(Choice { paths: Vec::new(), agent: self.agent });

@@ -234,6 +234,8 @@ fn the_command_lists_and_releases_them() {
     let refusals = [
         ("release", "no agent started this command"),
         ("release b.ts", "add --force"),
+        ("-C . release b.ts", "add --force"),
+        ("--agent ada release", "after the subcommand"),
         ("release ../elsewhere", "outside the project"),
     ];
     for (words, says) in refusals {
