@@ -9,7 +9,7 @@ use interlinked_evidence::{BadRow, Entry, Fault, Log, Row};
 use interlinked_model::Verdict;
 use interlinked_model::text::{printable, shorten};
 use interlinked_project::Project;
-use interlinked_reader::{Filter, Latest, parse_since};
+use interlinked_reader::{Filter, Latest, missing_archives, parse_since};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 
@@ -72,6 +72,10 @@ impl Args {
         let view = View { filter, style, zone: now.time_zone() };
         let (latest, bad) = view.select(&mut rows, self.limit).with_context(unreadable)?;
         report_bad(ui, &name, &bad);
+        if rows.has_left_the_live_file() {
+            let missing = missing_archives(log.dir(), &Filter::of_source(log.name()));
+            missing.iter().for_each(|problem| ui.warn(problem));
+        }
         if self.follow {
             view.print(ui, &latest)?;
             let mut follower = rows.follow(&log).with_context(unreadable)?;

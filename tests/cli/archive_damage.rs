@@ -45,6 +45,7 @@ fn a_bad_byte_is_reported_and_hides_no_later_member() {
         assert!(logs.stdout.contains("  140\n") && logs.stderr.contains("damaged"), "{bad:?}");
         assert_eq!(world.run("interlinked audit verify", "").code, Some(1));
         world.run("interlinked data index", "");
+        assert!(world.sh("interlinked data status").contains("cannot be decompressed"), "{bad:?}");
     }
 }
 
@@ -62,6 +63,8 @@ fn an_archive_that_is_gone_is_missed_by_every_answer_that_needs_it() {
         [false, false, true, true].map(|it| json!(it))
     );
     assert_eq!(data(&world, "health")["healthy"], false);
+    let says = |command| world.sh(&format!("interlinked {command} 2>&1")).contains("it is gone");
+    assert_eq!(["data status", "logs", "logs --limit 1"].map(says), [true, true, false]);
     world.sh("rm .interlinked/archive/manifest.json");
     assert_eq!(complete("search"), true);
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::UNIX_EPOCH;
 
 use flate2::bufread::GzDecoder;
-use interlinked_reader::{Contents, Member, Part, Span, Stream};
+use interlinked_reader::{Contents, Member, Part, Problem, Span, Stream};
 use rusqlite::{Connection, OptionalExtension};
 
 use crate::block::Seal;
@@ -66,6 +66,10 @@ impl<'a> Layout<'a> {
         let parts = self.stream.parts.iter().zip(&self.places).enumerate();
         let broken = parts.filter(|(_, (part, place))| part.is_gzip && place.members.is_empty());
         broken.map(|(at, (part, _))| Span::new(at, part.whole()))
+    }
+
+    pub fn problem_of_broken(&self, span: &Span) -> Problem {
+        Problem::of_file(&self.stream.parts[span.part].path, "it cannot be decompressed")
     }
 
     pub fn read(&self, span: &Span) -> io::Result<io::Take<Contents>> {

@@ -1,6 +1,6 @@
 //! How the index stands to the logs.
 
-use interlinked_reader::{Listing, Problem, Stream};
+use interlinked_reader::{Filter, Listing, Problem, Stream, missing_archives};
 use jiff::Timestamp;
 use rusqlite::Connection;
 use serde::Serialize;
@@ -50,9 +50,12 @@ pub struct SourceStatus {
 impl Index {
     /// Reads the end of what was indexed of each source, and little else.
     pub fn status(&self) -> Status {
-        let Listing { streams, problems } = Listing::of(&self.dir);
+        let Listing { streams, mut problems } = Listing::of(&self.dir);
+        problems.extend(missing_archives(&self.dir, &Filter::default()));
         let unindexed = || streams.iter().map(SourceStatus::unindexed).collect();
-        let found = self.open().and_then(|db| db.map(|db| sources(&db, &streams)).transpose());
+        let found = self
+            .open()
+            .and_then(|db| db.map(|db| sources(&db, &streams, &mut problems)).transpose());
         let (state, problem, sources) = match found {
             Ok(Some(sources)) => {
                 let worst = sources.iter().map(|source| source.state).max();
@@ -91,10 +94,15 @@ impl Index {
     }
 }
 
-fn sources(db: &Connection, streams: &[Stream]) -> Result<Vec<SourceStatus>> {
+fn sources(
+    db: &Connection,
+    streams: &[Stream],
+    problems: &mut Vec<Problem>,
+) -> Result<Vec<SourceStatus>> {
     let mut known = Indexed::all(db)?;
     let status = |stream: &Stream| {
         let layout = Layout::of(stream, Some(db))?;
+        problems.extend(layout.broken().map(|span| layout.problem_of_broken(&span)));
         let mut indexed = known.remove(&stream.source.path).unwrap_or_default();
         let state = match indexed.fits(&layout, db) {
             true if indexed.bytes() == layout.bytes() => State::Current,

@@ -163,9 +163,7 @@ impl Updated {
         let part = |span: &Span| &layout.stream.parts[span.part];
         let is_wanted = |span: &Span| part(span).is_wanted(scope.live_only);
         let broken = layout.broken().filter(is_wanted);
-        self.unreadable.extend(
-            broken.map(|span| Problem::of_file(&part(&span).path, "it cannot be decompressed")),
-        );
+        self.unreadable.extend(broken.map(|span| layout.problem_of_broken(&span)));
         let gaps = indexed.gaps(layout.bytes()).into_iter();
         gaps.flat_map(|gap| layout.spans(gap)).filter(is_wanted).collect()
     }

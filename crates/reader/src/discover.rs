@@ -152,7 +152,7 @@ impl Listing {
 }
 
 /// The archives in `filter`'s scope that a manifest lists, and that are gone.
-pub(crate) fn missing_archives(dir: &Path, filter: &Filter) -> Vec<Problem> {
+pub fn missing_archives(dir: &Path, filter: &Filter) -> Vec<Problem> {
     let mut missing = Vec::new();
     let is_wanted = |log: &Log| !filter.live_only && filter.wants(&catalog::of_stem(log.name()));
     for log in Log::all(dir).into_iter().filter(is_wanted) {

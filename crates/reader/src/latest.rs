@@ -21,6 +21,7 @@ type RawLine = (u64, Option<Vec<u8>>);
 /// rows after it are used up.
 pub struct Latest {
     live: NewestFirst,
+    is_past_live: bool,
     parts: Vec<Part>,
     /// What is unread of `parts`, in order.
     spans: Vec<Span>,
@@ -40,8 +41,19 @@ impl Latest {
             let mut spans = stream.as_ref().map_or_else(Vec::new, |s| Route::whole(s).spans);
             let parts = stream.map_or_else(Vec::new, |stream| stream.parts);
             spans.retain(|span| parts[span.part].form != Form::Live);
-            return Ok(Self { live, parts, spans, window: Default::default() });
+            return Ok(Self {
+                live,
+                is_past_live: false,
+                parts,
+                spans,
+                window: Default::default(),
+            });
         }
+    }
+
+    /// Whether more rows were asked for than the live file has.
+    pub fn has_left_the_live_file(&self) -> bool {
+        self.is_past_live
     }
 
     /// Goes on with what was appended since this began.
@@ -82,6 +94,7 @@ impl Latest {
     }
 
     fn archived(&mut self) -> Option<Line> {
+        self.is_past_live = true;
         loop {
             let line = match self.window.1.pop_back() {
                 Some((offset, Some(bytes))) => Entry::of_line(offset, bytes),

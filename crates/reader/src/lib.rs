@@ -30,7 +30,7 @@ mod time;
 
 pub use budget::Budget;
 pub use coverage::{Coverage, Limit, Problem};
-pub use discover::Listing;
+pub use discover::{Listing, missing_archives};
 pub use field::{Check, Field, checks_of, time_of};
 pub use filter::Filter;
 pub use latest::Latest;
