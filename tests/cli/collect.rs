@@ -214,3 +214,14 @@ fn an_input_nested_to_the_parsers_limit_leaves_a_row_that_can_be_read() {
     assert_eq!(collect(&world, "codex", &text)["added"], 1);
     assert_eq!(collect(&world, "codex", &text)["added"], 0);
 }
+
+#[test]
+fn a_patch_counts_as_a_change_if_it_went_through() {
+    let changed = |text: &str| {
+        let world = world();
+        collect(&world, "codex", text);
+        world.run("interlinked data files --json", "").json()["rows"][0]["changes"].take()
+    };
+    assert_eq!(changed(CODEX), 1);
+    assert_eq!(changed(&CODEX.replace("Success. Updated", "Failed to update")), 0);
+}

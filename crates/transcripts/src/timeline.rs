@@ -1,10 +1,10 @@
 //! Turns items into rows of the timeline, in the TypeScript tool's `timeline.v1` format.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use interlinked_evidence::withhold::{self, Output, WITHHELD};
-use interlinked_model::{Action, ToolCall, patch};
+use interlinked_model::{Action, FileChange, ToolCall, patch};
 use serde_json::{Map, Value, json};
 
 use crate::item::{Content, Context, Item};
@@ -12,11 +12,15 @@ use crate::item::{Content, Context, Item};
 const SCHEMA: &str = "timeline.v1";
 /// Without the call, nothing says that the result is not a secret file's content.
 const ORPHAN: &str = "[WITHHELD: its call is not in the transcript]";
+/// Codex has no flag for a failed call, and only this says that a patch went through.
+const APPLIED: &str = "Success. Updated the following files";
 
 /// Sees every item of one transcript, since a result is screened by what its call touched.
 #[derive(Default)]
 pub struct Screen {
     calls: HashMap<String, (String, Output)>,
+    /// The ids of the calls that are patches.
+    patches: HashSet<String>,
 }
 
 impl Screen {
@@ -29,13 +33,20 @@ impl Screen {
             Content::Usage(tokens) => ("usage", "assistant", json!({ "usage": tokens })),
             Content::Call { id, tool, input } => {
                 let cwd = context.cwd.as_deref().unwrap_or(Path::new("/"));
+                let files = patched_files(&input);
+                self.patches.extend(files.is_some().then(|| id.clone()));
                 let (input, output) = screened(&tool, input, cwd);
                 self.calls.insert(id.clone(), (tool.clone(), output));
-                let own = json!({ "tool_name": tool, "tool_use_id": id, "tool_input": input });
+                let own = json!({
+                    "tool_name": tool, "tool_use_id": id, "tool_input": input,
+                    "files_modified": files,
+                });
                 ("tool_use", "assistant", own)
             }
             Content::Result { id, text, is_error } => {
                 let call = self.calls.get(&id);
+                let is_error = is_error
+                    .or_else(|| self.patches.contains(&id).then(|| !text.contains(APPLIED)));
                 let text = call.map_or(ORPHAN.into(), |(_, output)| output.of(&text.into()));
                 let tool = call.map(|(tool, _)| tool);
                 let own = json!({
@@ -65,6 +76,22 @@ impl Screen {
     }
 }
 
+/// The input of a tool that takes one text.
+fn bare(input: &Value) -> Option<&str> {
+    input.as_str().or_else(|| ["input", "patch"].iter().find_map(|name| input[name].as_str()))
+}
+
+fn changes(text: &str) -> Option<Vec<FileChange>> {
+    text.starts_with("*** Begin Patch").then(|| patch::parse(text))
+}
+
+/// Other edit tools have a field for their file, which a reader finds by itself.
+fn patched_files(input: &Value) -> Option<Vec<String>> {
+    let changes = changes(bare(input)?)?;
+    let paths = changes.iter().flat_map(FileChange::paths);
+    Some(paths.map(|path| path.to_string_lossy().into()).collect())
+}
+
 /// Transcripts have the tools that the model saw, under other names than hooks give them, so
 /// this goes by the shape of the input.
 fn screened(tool: &str, mut input: Value, cwd: &Path) -> (Value, Output) {
@@ -72,11 +99,8 @@ fn screened(tool: &str, mut input: Value, cwd: &Path) -> (Value, Output) {
         withhold::from_call(&ToolCall { name: tool.into(), id: None, input, action }, cwd)
     };
     let texts = |value: &Value| value.as_str().map(String::from);
-    let bare = texts(&input).or_else(|| ["input", "patch"].iter().find_map(|n| texts(&input[n])));
-    if let Some(text) = bare {
-        let is_patch = text.starts_with("*** Begin Patch");
-        let action =
-            if is_patch { Action::Change(patch::parse(&text)) } else { Action::Shell(text) };
+    if let Some(text) = bare(&input) {
+        let action = changes(text).map_or_else(|| Action::Shell(text.into()), Action::Change);
         let output = show(Value::Null, action).output;
         return (if output == Output::Nothing { WITHHELD.into() } else { input }, output);
     }
