@@ -125,6 +125,17 @@ fn a_session_cannot_act_as_another_and_is_not_stopped_by_its_own_reservation() {
 }
 
 #[test]
+fn a_row_that_was_stored_bare_reaches_the_model_redacted() {
+    let world = world();
+    let row = json!({ "type": "tool_use", "summary": "DB_PASSWORD=hunter2hunter2 make" });
+    world.write(".interlinked/activity.jsonl", format!("{row}\n"));
+    let [found] = call(&world, "", [("search_evidence", json!({ "text": "make" }))]);
+    let [got] = call(&world, "", [("get_evidence", json!({ "id": found["records"][0]["id"] }))]);
+    assert_eq!(got["row"]["summary"], "DB_PASSWORD=[REDACTED] make");
+    assert!(!found.to_string().contains("hunter2"), "{found}");
+}
+
+#[test]
 fn a_search_does_not_find_itself() {
     let world = world();
     world.sh("mkdir .interlinked");
