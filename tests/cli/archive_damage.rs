@@ -33,8 +33,10 @@ fn a_bad_byte_is_reported_and_hides_no_later_member() {
         for command in ["scan --all", "search"] {
             let found = data(&world, &format!("{command} --kind notification --limit 1000"));
             let records = found["records"].as_array().unwrap();
-            let count =
-                |n: usize| records.iter().filter(|it| it["summary"] == n.to_string()).count();
+            let count = |n: usize| {
+                let summary = n.to_string();
+                records.iter().filter(|it| it["summary"] == summary).count()
+            };
             assert!((140..300).all(|number| count(number) == 1), "{bad:?} {command}");
             assert_eq!(found["coverage"]["complete"], false, "{bad:?} {command}");
         }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::clients_support::*;
 use crate::install_support::REFRESH;
-use crate::support::world;
+use crate::support::{dismiss_agents, world};
 
 const HOST: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/crates/clients/bridges/test-host.js");
 
@@ -51,9 +51,9 @@ fn every_capture_passes_and_is_recorded() {
     world.sh("rm notes.txt");
     for client in [&OPENCODE, &PI] {
         let captures = captures(client, world.project.to_str().unwrap());
-        let events: Vec<_> =
-            captures.iter().map(|(name, it)| json!([event_of(name), it])).collect();
-        for result in host(&world, client, json!({}), &events) {
+        for (name, capture) in &captures {
+            dismiss_agents(&world);
+            let result = &host(&world, client, json!({}), &[json!([event_of(name), capture])])[0];
             assert!(result["reason"].is_null(), "{result}");
         }
         let is_taken =
@@ -88,6 +88,7 @@ fn a_warning_is_added_to_the_result() {
     let world = project();
     world.sh("interlinked mode lenient --local --force");
     for (client, after) in [(&OPENCODE, "tool.execute.after-bash"), (&PI, "tool_result-bash")] {
+        dismiss_agents(&world);
         let captures = captures(client, world.project.to_str().unwrap());
         let mut end = captures.into_iter().find(|(name, _)| name == after).unwrap().1;
         end["input"]["sessionID"] = "s".into();

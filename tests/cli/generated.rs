@@ -85,7 +85,7 @@ fn identity_row(client: &Client) -> String {
     });
     let on_calls = client.may_skip_prompts.then(|| "a deny of every tool call".into());
     let stop = on_prompt.into_iter().chain(on_calls).collect::<Vec<_>>().join(", and ");
-    let broken = match (client.door.fails_closed, client.may_skip_prompts) {
+    let broken = match (client.door.block.is_some(), client.may_skip_prompts) {
         (true, false) => "the prompt is blocked",
         (true, true) => "the prompt is blocked, or else only reads run",
         (false, _) => "only reads run",

@@ -10,8 +10,6 @@ pub struct Door {
     pub entrance: Entrance,
     /// `None` for a client that has no event for a prompt.
     pub block: Option<Block>,
-    /// Whether the installed line blocks a prompt when a vault is set and the hook is broken.
-    pub fails_closed: bool,
     /// Whether [`Client::context_limit`] is in bytes. Otherwise it is in UTF-16 units.
     pub counts_bytes: bool,
     /// Whether what a hook prints before compaction is added to the request for a summary.
@@ -45,13 +43,12 @@ impl Door {
     pub(crate) const USUAL: Self = Self {
         entrance: Entrance::Once(EventKind::SessionStart),
         block: Some(Block::Decision),
-        fails_closed: true,
         counts_bytes: false,
         steers_compaction: false,
     };
 
     pub(crate) const fn new(entrance: Entrance, block: Option<Block>) -> Self {
-        Self { entrance, block, fails_closed: block.is_some(), ..Self::USUAL }
+        Self { entrance, block, ..Self::USUAL }
     }
 }
 

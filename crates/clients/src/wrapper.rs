@@ -146,8 +146,7 @@ fn block_prompt(client: &Client, hook: &Hook) -> Option<String> {
         r#"grep -sv '^ *//' "${h:-}"/config.local.json|"#,
         r#"grep -Eq '"vault_(dir|command)" *: *"'"#,
     );
-    let applies = hook.kind == EventKind::Prompt && client.door.fails_closed;
-    let reply = client.door.block.filter(|_| applies)?.reply(NO_IDENTITY);
+    let reply = client.door.block.filter(|_| hook.kind == EventKind::Prompt)?.reply(NO_IDENTITY);
     Some(match reply.exit {
         Exit::Blocked => format!("{HAS_VAULT}&&{{ echo '{NO_IDENTITY}'>&2;exit 2;}};"),
         _ => format!("{HAS_VAULT}&&{{ printf %s '{}';exit 0;}};", reply.stdout),

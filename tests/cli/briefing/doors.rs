@@ -105,7 +105,7 @@ fn a_broken_hook_or_payload_blocks_a_prompt_only_where_a_vault_is_set() {
     assert!(garbled().code == Some(2) && garbled().stderr.starts_with("identity not loaded: inv"));
 
     world.sh("rm ~/../bin/interlinked-hook");
-    for client in CLIENTS.iter().filter(|client| client.door.fails_closed) {
+    for client in CLIENTS.iter().filter(|client| client.door.block.is_some()) {
         let run = fire(&world, client, Prompt);
         let said = if run.code == Some(2) { run.stderr } else { run.json().to_string() };
         assert!(said.contains("identity not loaded: service_unavailable: the hook"), "{said}");

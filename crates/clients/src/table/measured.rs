@@ -33,7 +33,7 @@ pub static CLAUDE: Client = Client {
     project_variable: Some("CLAUDE_PROJECT_DIR"),
     read_tools: "Read|Glob|Grep|LS|NotebookRead",
     can_ask: true,
-    door: Door { fails_closed: false, steers_compaction: true, ..Door::USUAL },
+    door: Door { steers_compaction: true, ..Door::USUAL },
     hooks: &[
         hook("PreToolUse", BeforeTool).with_context(),
         hook("PermissionRequest", PermissionRequest),
@@ -69,7 +69,7 @@ pub static CODEX: Client = Client {
     ],
     strict_keys: Some(&["description", "hooks"]),
     read_tools: "view_image|read_file|list_dir|grep_files",
-    door: Door { fails_closed: false, counts_bytes: true, ..Door::USUAL },
+    door: Door { counts_bytes: true, ..Door::USUAL },
     hooks: &[
         hook("PreToolUse", BeforeTool).with_context(),
         hook("PermissionRequest", PermissionRequest),
