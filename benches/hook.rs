@@ -17,18 +17,7 @@ const ROUNDS: usize = 600;
 const LOG: &str = ".interlinked/activity.jsonl";
 
 /// What agents run all day. None of it needs a fact from git.
-const EVERYDAY: &[&str] = &[
-    "cargo test --workspace 2>&1 | tail -20",
-    "git status --short && git diff --stat",
-    "grep -rn 'double' src/ | head -30",
-    "cd src && ls -la && cat app.ts",
-    "git add src/app.ts && git commit -m \"$(cat <<'EOF'\nMove the port\n\nIt clashed.\nEOF\n)\"",
-    "gh pr view 12 --json title,body --jq '.title'",
-    "for f in $(git diff --name-only main); do wc -l \"$f\"; done | sort -n",
-    "python3 -c \"import json; print(json.load(open('package.json'))['name'])\"",
-    "npm run build > /tmp/build.log 2>&1; echo \"exit $?\"",
-    "find . -name '*.ts' -not -path './node_modules/*' | xargs wc -l",
-];
+const EVERYDAY: &str = include_str!("everyday.jsonl");
 
 fn main() -> io::Result<()> {
     let programs = [env!("CARGO_BIN_EXE_interlinked"), env!("CARGO_BIN_EXE_interlinked-hook")];
@@ -38,13 +27,16 @@ fn main() -> io::Result<()> {
     let hook =
         settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap_or_default();
 
+    let everyday: Vec<String> =
+        EVERYDAY.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
+
     writeln!(io::stdout(), "{:44}{:>18}{:>18}{:>12}", "", "median", "p95", "floor")?;
-    compare(&world, "everyday commands", hook, FLOOR, EVERYDAY, ROUNDS)?;
+    compare(&world, "everyday commands", hook, FLOOR, &everyday, ROUNDS)?;
     for peer in std::env::args().skip(1).filter(|arg| !arg.starts_with('-')) {
-        compare(&world, "the same, by the other hook", &peer, FLOOR, EVERYDAY, ROUNDS / 10)?;
+        compare(&world, "the same, by the other hook", &peer, FLOOR, &everyday, ROUNDS / 10)?;
     }
     grow_log(&world, 1 << 30)?;
-    compare(&world, "everyday commands, 1 GB log", hook, FLOOR, EVERYDAY, ROUNDS)?;
+    compare(&world, "everyday commands, 1 GB log", hook, FLOOR, &everyday, ROUNDS)?;
 
     let (oversized, deep) = ("x".repeat(2 << 20), "$(".repeat(100_000));
     let (long, busy) = ("true; ".repeat(170_000), format!("a=xx; {}", "a=$a$a; ".repeat(60)));
@@ -73,14 +65,14 @@ fn compare(
     title: &str,
     hook: &str,
     floor: &str,
-    commands: &[&str],
+    commands: &[impl AsRef<str>],
     rounds: usize,
 ) -> io::Result<()> {
     let mut times = [Vec::new(), Vec::new()];
     for command in commands.iter().cycle().take(rounds) {
         let payload = json!({
             "session_id": "bench", "cwd": world.project, "hook_event_name": "PreToolUse",
-            "tool_name": "Bash", "tool_input": { "command": command }, "tool_use_id": "call",
+            "tool_name": "Bash", "tool_input": { "command": command.as_ref() }, "tool_use_id": "call",
         });
         for (line, times) in [hook, floor].into_iter().zip(&mut times) {
             times.push(milliseconds(world, line, payload.to_string().as_bytes())?);

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Rewrites hot-functions.txt with the functions that the hook runs on everyday calls, which
+# build.rs has the linker put side by side. Run it when the hook's usual path or the compiler has
+# changed much. It needs valgrind.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+cargo rustc --release --locked --bin interlinked-hook -- -C strip=none
+hook=$(realpath "${CARGO_TARGET_DIR:-../target}/release/interlinked-hook")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+mkdir -p "$scratch"/{home,profiles,project/.interlinked}
+
+sealed() {
+    env --ignore-environment --chdir "$scratch/project" HOME="$scratch/home" PATH="$PATH" "$@"
+}
+
+# Takes an event, a tool and its input, and then any program to run the hook under.
+send() {
+    printf '{"session_id":"s","cwd":"%s","hook_event_name":"%s","tool_name":"%s","tool_input":%s}' \
+        "$scratch/project" "$1" "$2" "$3" |
+        sealed "${@:4}" "$hook" --runner claude-code --event "$1" >/dev/null
+}
+
+profile() {
+    for event in PreToolUse PostToolUse; do
+        send "$event" "$@" valgrind --quiet --tool=callgrind --demangle=no --compress-strings=no \
+            --callgrind-out-file="$scratch/profiles/%p"
+    done
+}
+
+sealed git init --quiet
+echo '{"version":1,"agent_name":"wren"}' >"$scratch/project/.interlinked/config.local.json"
+# A session's first call does more than the others.
+send PreToolUse Bash '{"command":"true"}'
+profile Read '{"file_path":"README.md"}'
+while read -r command; do
+    profile Bash "{\"command\":$command}"
+done <everyday.jsonl
+
+# The hashes in a name change with each build, so they become wildcards.
+sed -En "s/^fn=(_(ZN|R)[^']*).*/\1/p" "$scratch"/profiles/* |
+    sed -E 's/17h[0-9a-f]{16}E.*/17h*/; s/Cs[0-9A-Za-z]+_/Cs*_/g; s/\.[0-9]+$//' |
+    LC_ALL=C sort -u >hot-functions.txt
