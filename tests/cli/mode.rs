@@ -52,10 +52,10 @@ fn a_switch_keeps_every_other_byte() {
     let world = world();
     let text =
         "\u{feff}{\r\n\t// ours\r\n\t\"mode\": \"lenient\", /* for now */\r\n\t\"rules\": [],\r\n}";
-    world.write("shared.json", text);
+    world.write("team.json", text);
     world.write(".interlinked/check-policy.json", "{\r\n    \"checks\": {} // none\r\n}\r\n");
-    world.sh("ln -s ../shared.json .interlinked/guard-rules.json && interlinked mode strict");
-    assert_eq!(world.read("shared.json"), text.replace("lenient", "strict"));
+    world.sh("ln -s ../team.json .interlinked/guard-rules.json && interlinked mode strict");
+    assert_eq!(world.read("team.json"), text.replace("lenient", "strict"));
     assert_eq!(
         world.read(".interlinked/check-policy.json"),
         "{\r\n    \"checks\": {}, // none\r\n    \"mode\": \"strict\"\r\n}\r\n"
