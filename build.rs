@@ -1,4 +1,4 @@
-//! Links `interlinked-hook` statically and with its usual path in one piece, where the toolchain can.
+//! Links `interlinked-hook` statically and with its hot path in one piece, where it can.
 //!
 //! The hook is a new process on every tool call, and loading libc and applying relocations take
 //! longer than judging the call. Rust's own switch for this, `crt-static`, cannot be set for one
@@ -64,7 +64,8 @@ fn hot_first(dir: &Path) -> io::Result<Vec<String>> {
     Ok(vec![format!("-T{}", script.display())])
 }
 
-/// Some systems ship no static libc and some linkers read no scripts, so a small program is tried first.
+/// Some systems ship no static libc and some linkers read no scripts, so a small program is tried
+/// first.
 fn links_and_unwinds(dir: &Path, flags: &[String]) -> io::Result<bool> {
     let (source, probe) = (dir.join("probe.rs"), dir.join("probe"));
     fs::write(&source, "fn main() { assert!(std::panic::catch_unwind(|| panic!()).is_err()) }")?;

@@ -159,8 +159,7 @@ impl View<'_> {
                 }
                 None => break,
             };
-            // `trace import` puts old rows at the end.
-            let is_own = entry.row.text("origin") != Some("imported");
+            let is_own = !entry.row.is_imported();
             older = if is_own && self.filter.is_too_old(&entry.row) { older + 1 } else { 0 };
             // For a person, the line of a verdict stands for its call too.
             let is_shown_by_verdict = matches!(self.style, Style::Full | Style::Short)

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use interlinked_evidence::manifest::Manifest;
 use interlinked_evidence::{ACTIVITY, Log};
-use interlinked_reader::lines::{Chunk, Chunker, TOO_LONG, parse, split};
+use interlinked_reader::lines::{Chunk, TOO_LONG, parse, split};
 use interlinked_reader::{Form, Listing, Member, Part};
 
 use crate::chain::Chain;
@@ -78,29 +78,26 @@ impl Walk<'_> {
     fn file(&mut self, part: &Part, listed_size: Option<u64>) {
         let mut place = Place::start_of(&*part.path);
         let (mut size, mut has_chained_row) = (0, false);
-        let read = part.text(Member::default(), 0).and_then(|mut text| {
-            let _ = Chunker::default().read(&mut text, part.whole(), |start, chunk| {
-                match chunk {
-                    Chunk::TooLong(length) => {
-                        self.chain.unreadable(
-                            &Place { offset: start, ..place.clone() },
-                            TOO_LONG,
-                            false,
-                        );
-                        (place.line, size) = (place.line + 1, start + length);
-                    }
-                    Chunk::Lines(text) => {
-                        for line in split(text) {
-                            place.offset = start + line.start as u64;
-                            has_chained_row |= self.line(&place, &text[line]);
-                            place.line += 1;
-                        }
-                        size = start + text.len() as u64;
-                    }
+        let read = part.read_chunks(Member::default(), part.whole(), |start, chunk| {
+            match chunk {
+                Chunk::TooLong(length) => {
+                    self.chain.unreadable(
+                        &Place { offset: start, ..place.clone() },
+                        TOO_LONG,
+                        false,
+                    );
+                    (place.line, size) = (place.line + 1, start + length);
                 }
-                ControlFlow::Continue(())
-            })?;
-            text.check()
+                Chunk::Lines(text) => {
+                    for line in split(text) {
+                        place.offset = start + line.start as u64;
+                        has_chained_row |= self.line(&place, &text[line]);
+                        place.line += 1;
+                    }
+                    size = start + text.len() as u64;
+                }
+            }
+            ControlFlow::Continue(())
         });
         place.offset = size;
         self.chain.audit.files += 1;

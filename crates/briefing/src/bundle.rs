@@ -2,7 +2,7 @@
 //! vault still points to the very bytes that it came with. Nothing here is ever read back as a card.
 
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use interlinked_model::text::sha256_hex;
@@ -35,7 +35,7 @@ pub fn store(card: &Card) -> Result<(), Failure> {
         let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
         return Ok(());
     }
-    path.parent().into_iter().for_each(expire);
+    path.parent().inspect(|folder| files::remove_older_than(folder, LIFETIME));
     files::write_private(path, text.as_bytes()).map_err(|cause| {
         Cause::ServiceUnavailable.because(format_args!("cannot write {}: {cause}", path.display()))
     })
@@ -49,15 +49,6 @@ pub fn remove_empty_folder(project: &Project) {
     let _ = project.private_dir().map(|private| fs::remove_dir(private.join(FOLDER)));
 }
 
-fn expire(folder: &Path) {
-    for file in folder.read_dir().into_iter().flatten().flatten() {
-        let used = file.metadata().and_then(|file| file.modified());
-        if used.is_ok_and(|at| at + LIFETIME < SystemTime::now()) {
-            let _ = fs::remove_file(file.path());
-        }
-    }
-}
-
 /// Outside the work tree, so that git never sees it and no clone brings one. Projects that share
 /// a repository each have their own.
 fn folder(project: &Project) -> Option<PathBuf> {
@@ -65,5 +56,5 @@ fn folder(project: &Project) -> Option<PathBuf> {
 }
 
 pub fn project_key(project: &Project) -> String {
-    sha256_hex(project.root.as_os_str().as_encoded_bytes())[..8].into()
+    project.id()[..8].into()
 }

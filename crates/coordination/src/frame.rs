@@ -31,7 +31,7 @@ pub fn pack(
         if !is_whole {
             let cut = cut(letter);
             let Some(left) = left.checked_sub(cut.len()).filter(|_| taken == 0) else { break };
-            let end = (0..=left).rfind(|&end| quote.is_char_boundary(end)).unwrap_or_default();
+            let end = quote.floor_char_boundary(left);
             quote = quote[..end].trim_end_matches(['\n', '>']).to_owned() + &cut;
         }
         if !take(letter, is_whole) {

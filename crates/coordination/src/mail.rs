@@ -43,8 +43,7 @@ impl Board {
     /// can carry it. Posting one again while it waits changes nothing.
     pub fn post(&self, letter: &Letter) -> Result<(), Error> {
         let mut body = interlinked_secrets::redact(&letter.body).to_string();
-        let end = (0..=MAX_BODY.min(body.len())).rfind(|&end| body.is_char_boundary(end));
-        body.truncate(end.unwrap_or_default());
+        body.truncate(body.floor_char_boundary(MAX_BODY));
         let letter =
             Letter { body, from: tidy(&letter.from), to: tidy(&letter.to), ..letter.clone() };
         self.change(Timestamp::now(), |state| {

@@ -133,7 +133,7 @@ fn cut_within(
         Value::String(text) if text.len() > limit => {
             let sha256 = sha256_hex(text.as_bytes());
             cuts.push(json!({ "field": pointer(), "bytes": text.len(), "sha256": sha256 }));
-            text.truncate((0..=limit).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0));
+            text.truncate(text.floor_char_boundary(limit));
             text.push('…');
         }
         Value::Array(items) => {

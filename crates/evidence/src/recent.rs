@@ -41,8 +41,7 @@ impl Log {
         let mut recent = Recent { is_complete, ..Recent::default() };
         for entry in rows {
             match entry? {
-                // What `trace import` brought is at the log's end, however old it is.
-                Ok(entry) if entry.row.text("origin") == Some("imported") => {}
+                Ok(entry) if entry.row.is_imported() => {}
                 Ok(entry) => recent.count(entry.row),
                 Err(bad) => recent.bad_rows.push(bad),
             }

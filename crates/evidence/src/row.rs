@@ -165,6 +165,11 @@ impl Row {
         self.get(field)?.as_str()
     }
 
+    /// Whether `trace import` brought it, to the log's end however old it is.
+    pub fn is_imported(&self) -> bool {
+        self.text("origin") == Some("imported")
+    }
+
     /// The `type` field.
     pub fn kind(&self) -> &str {
         self.text("type").unwrap_or_default()

@@ -50,7 +50,7 @@ pub fn answer(arguments: &Arguments, stage: &Stage) {
     let team = Team::new(client, project, event, session).filter(|_| is_set_up);
     let team = team.as_ref();
     let gate = Gate { client, project, event, session, team, now };
-    let briefing = Briefing::new(&call, &config, is_unannounced, stage);
+    let briefing = Briefing::new(&call, &config, team, is_unannounced, stage);
     let refusal = briefing.refusal();
     let is_judged = event.kind.gates() && refusal.is_none();
     let mut judged = is_judged.then(|| gate.decide(&config.guard, stage));
@@ -120,7 +120,9 @@ fn relay(
     if let Some(warning) = decision.filter(|decision| decision.verdict == Verdict::Warn) {
         memo::hold(project, event, &warning.message);
     }
-    client.hook(&event.native).filter(|hook| hook.carries_context)?;
+    if !client.carries_context(&event.native) {
+        return None;
+    }
     Some(Decision {
         verdict: Verdict::Warn,
         message: memo::take(project, event)?,

@@ -1,13 +1,14 @@
 //! Puts the card, the task state and the other agents before a session, as early as its client
 //! allows.
 
-use interlinked_briefing::{Card, Failure, company, task_state};
+use interlinked_briefing::{Card, Failure, task_state};
 use interlinked_config::Config;
 use interlinked_model::{Decision, EventKind, Verdict};
 
 use crate::boundary::Stage;
 use crate::caller::Call;
-use crate::{identity, memo, team};
+use crate::team::Team;
+use crate::{identity, memo};
 
 pub struct Briefing<'a> {
     call: &'a Call,
@@ -19,14 +20,20 @@ pub struct Briefing<'a> {
 
 impl<'a> Briefing<'a> {
     /// `is_first` marks the event that stands in for a start that the client does not announce.
-    pub fn new(call: &'a Call, config: &Config, is_first: bool, stage: &Stage) -> Self {
+    pub fn new(
+        call: &'a Call,
+        config: &Config,
+        team: Option<&Team>,
+        is_first: bool,
+        stage: &Stage,
+    ) -> Self {
         let Call { client, project, event, .. } = call;
         let identity = identity::check(call, config, stage);
         let is_start = is_first || event.kind == EventKind::SessionStart;
         let mut lines = Vec::new();
         if event.subagent.is_none() && (is_start || identity::is_compaction(client, event)) {
             lines.extend(task_state(&event.cwd, &project.env).filter(|_| call.is_folder_known));
-            lines.extend(is_start.then(|| others(call)).flatten());
+            lines.extend(team.filter(|_| is_start).and_then(Team::introduction));
         }
         Self { call, identity, lines }
     }
@@ -94,12 +101,4 @@ impl<'a> Briefing<'a> {
 
 fn warning(said: Decision, message: String) -> Decision {
     Decision { verdict: Verdict::Warn, message, ..said }
-}
-
-/// A board that cannot be read has nobody on it.
-fn others(Call { client, project, event, .. }: &Call) -> Option<String> {
-    let visit = team::visit(client, project, event).filter(|_| project.is_set_up())?;
-    let present = visit.look().ok()?;
-    let names: Vec<_> = present.others().map(|agent| agent.name.as_str()).collect();
-    company(&present.me().name, &names, visit.board().waiting(&present.me().name).len())
 }

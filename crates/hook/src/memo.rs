@@ -4,7 +4,7 @@
 use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use interlinked_clients::Client;
 use interlinked_model::text::sha256_hex;
@@ -56,12 +56,8 @@ pub fn forget(project: &Project, event: &Event, topic: &str) {
 }
 
 pub fn sweep(project: &Project) {
-    let files = project.private_dir().and_then(|dir| dir.join(FOLDER).read_dir().ok());
-    for file in files.into_iter().flatten().flatten() {
-        let written = file.metadata().and_then(|file| file.modified());
-        if written.is_ok_and(|at| at + LIFETIME < SystemTime::now()) {
-            let _ = fs::remove_file(file.path());
-        }
+    if let Some(dir) = project.private_dir() {
+        files::remove_older_than(&dir.join(FOLDER), LIFETIME);
     }
 }
 

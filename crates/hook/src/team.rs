@@ -38,7 +38,10 @@ impl<'a, 's> Team<'a, 's> {
         event: &'a Event,
         session: Option<&'a Session<'s>>,
     ) -> Option<Self> {
-        let visit = visit(client, project, event)?;
+        let Client { short_name, program, .. } = *client;
+        let reports_ends = client.hook_for(EventKind::AfterTool).is_some();
+        let visitor = Visitor { short_name, program, reports_ends, env: &project.env };
+        let visit = Visit::new(Board::of(project)?, event, visitor);
         let (company, footprints, conflicts, stale) = Default::default();
         Some(Self { client, project, event, session, visit, company, footprints, conflicts, stale })
     }
@@ -76,7 +79,7 @@ impl<'a, 's> Team<'a, 's> {
     /// the event can carry it.
     pub fn follow(&self, said: &Decision) -> Option<Decision> {
         let Self { client, event, .. } = *self;
-        let can_carry = client.hook(&event.native).is_some_and(|hook| hook.carries_context)
+        let can_carry = client.carries_context(&event.native)
             && event.kind != EventKind::SessionStart
             && !said.verdict.stops();
         let before =
@@ -84,6 +87,14 @@ impl<'a, 's> Team<'a, 's> {
         let room = if can_carry { client.context_limit.saturating_sub(before.len()) } else { 0 };
         let mail = self.visit.follow(room).ok()??;
         Some(Decision { verdict: Verdict::Warn, message: before + &mail, ..said.clone() })
+    }
+
+    /// The briefing's line on who else is here and what mail waits, if there is either.
+    pub fn introduction(&self) -> Option<String> {
+        let company = self.company()?;
+        let me = &company.me().name;
+        let others: Vec<_> = company.others().map(|agent| agent.name.as_str()).collect();
+        interlinked_briefing::company(me, &others, self.visit.board().waiting(me).len())
     }
 
     fn writing(&self, decision: &Decision) -> Option<Writing> {
@@ -170,12 +181,4 @@ impl History for Team<'_, '_> {
     fn team(&self) -> Option<&dyn guard::Team> {
         Some(self)
     }
-}
-
-/// Touches no file.
-pub fn visit<'a>(client: &'a Client, project: &'a Project, event: &'a Event) -> Option<Visit<'a>> {
-    let Client { short_name, program, .. } = *client;
-    let reports_ends = client.hook_for(EventKind::AfterTool).is_some();
-    let visitor = Visitor { short_name, program, reports_ends, env: &project.env };
-    Some(Visit::new(Board::of(project)?, event, visitor))
 }

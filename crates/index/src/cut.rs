@@ -4,7 +4,7 @@ use std::io;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::mpsc::SyncSender;
 
-use interlinked_reader::lines::{Chunk, Chunker};
+use interlinked_reader::lines::Chunk;
 use interlinked_reader::{Budget, Form, Problem, Span};
 
 use crate::block::{Block, Draft};
@@ -43,29 +43,21 @@ struct Cutter<'a> {
 impl Cutter<'_> {
     fn read(&mut self) -> io::Result<ControlFlow<()>> {
         let Self { layout, span, .. } = *self;
-        let is_live = layout.stream.parts[span.part].form == Form::Live;
-        let mut text = layout.read(span)?;
-        let flow =
-            Chunker::default().read(
-                &mut text,
-                span.range.clone(),
-                |offset, chunk| match chunk {
-                    Chunk::Lines(text) => {
-                        // The rest of a live file's last line may be on its way.
-                        let lines = text.split_inclusive(|&byte| byte == b'\n');
-                        let mut whole = lines.filter(|line| !is_live || line.ends_with(b"\n"));
-                        whole.try_for_each(|line| {
-                            self.add(line.len() as u64, |draft| draft.add(line))
-                        })
-                    }
-                    Chunk::TooLong(bytes) => {
-                        let start = layout.start_of(span.part) + offset;
-                        let crc = layout.crc(start..start + bytes).unwrap_or_default();
-                        self.add(bytes, |draft| draft.add_unread(bytes, crc))
-                    }
-                },
-            )?;
-        text.get_mut().check().and(Ok(flow))
+        let part = &layout.stream.parts[span.part];
+        let is_live = part.form == Form::Live;
+        part.read_chunks(span.member, span.range.clone(), |offset, chunk| match chunk {
+            Chunk::Lines(text) => {
+                // The rest of a live file's last line may be on its way.
+                let lines = text.split_inclusive(|&byte| byte == b'\n');
+                let mut whole = lines.filter(|line| !is_live || line.ends_with(b"\n"));
+                whole.try_for_each(|line| self.add(line.len() as u64, |draft| draft.add(line)))
+            }
+            Chunk::TooLong(bytes) => {
+                let start = layout.start_of(span.part) + offset;
+                let crc = layout.crc(start..start + bytes).unwrap_or_default();
+                self.add(bytes, |draft| draft.add_unread(bytes, crc))
+            }
+        })
     }
 
     fn add(&mut self, bytes: u64, add: impl FnOnce(&mut Draft)) -> ControlFlow<()> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::UNIX_EPOCH;
 
 use flate2::bufread::GzDecoder;
-use interlinked_reader::{Contents, Member, Part, Problem, Span, Stream};
+use interlinked_reader::{Member, Part, Problem, Span, Stream};
 use rusqlite::{Connection, OptionalExtension};
 
 use crate::block::Seal;
@@ -72,7 +72,7 @@ impl<'a> Layout<'a> {
         Problem::of_file(&self.stream.parts[span.part].path, "it cannot be decompressed")
     }
 
-    pub fn read(&self, span: &Span) -> io::Result<io::Take<Contents>> {
+    pub fn read(&self, span: &Span) -> io::Result<impl Read + use<>> {
         let text = self.stream.parts[span.part].text(span.member, span.range.start)?;
         Ok(text.take(span.range.end - span.range.start))
     }

@@ -4,6 +4,7 @@ use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use rustix::fs::{Mode, OFlags};
 
@@ -76,6 +77,16 @@ pub fn follow_links(path: &Path) -> io::Result<PathBuf> {
         }
     }
     Err(rustix::io::Errno::LOOP.into())
+}
+
+/// Removes what it can of the files in `folder` that were last written over `age` ago.
+pub fn remove_older_than(folder: &Path, age: Duration) {
+    for file in folder.read_dir().into_iter().flatten().flatten() {
+        let written = file.metadata().and_then(|file| file.modified());
+        if written.is_ok_and(|at| at + age < SystemTime::now()) {
+            let _ = fs::remove_file(file.path());
+        }
+    }
 }
 
 fn parent(path: &Path) -> &Path {

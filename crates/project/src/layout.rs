@@ -106,8 +106,12 @@ impl Project {
         if let Some(repository) = &self.repository {
             return Some(repository.git_dir.join("interlinked"));
         }
-        let id = sha256_hex(self.root.as_os_str().as_encoded_bytes());
-        Some(self.env.home()?.join(".local/state/interlinked").join(&id[..16]))
+        Some(self.env.home()?.join(".local/state/interlinked").join(&self.id()[..16]))
+    }
+
+    /// The hash of its root, for names in folders that projects share.
+    pub fn id(&self) -> String {
+        sha256_hex(self.root.as_os_str().as_encoded_bytes())
     }
 
     /// Whether `path` may have come with a clone: git tracks it, or there is no git to say

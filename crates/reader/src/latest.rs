@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 use interlinked_evidence::{BadRow, Entry, Follower, Log, NewestFirst};
 
-use crate::lines::{Chunk, Chunker, TOO_LONG, split};
+use crate::lines::{Chunk, TOO_LONG, split};
 use crate::{Form, Listing, Part, Route, Span};
 
 /// The most text that is held. An archive that can only be entered at its start is expanded once
@@ -65,24 +65,19 @@ impl Latest {
     fn fill(&mut self, mut span: Span) -> io::Result<()> {
         let (mut lines, mut held, mut is_whole) = (VecDeque::new(), 0, true);
         let read =
-            self.parts[span.part].text(span.member, span.range.start).and_then(|mut text| {
-                let _ =
-                    Chunker::default().read(&mut text, span.range.clone(), |offset, chunk| {
-                        match chunk {
-                            Chunk::TooLong(_) => lines.push_back((offset, None)),
-                            Chunk::Lines(text) => lines.extend(split(text).map(|line| {
-                                held += line.len();
-                                (offset + line.start as u64, Some(text[line].to_vec()))
-                            })),
-                        }
-                        while held > WINDOW && lines.len() > 1 {
-                            held -=
-                                lines.pop_front().and_then(|(_, line)| line).map_or(0, |l| l.len());
-                            is_whole = false;
-                        }
-                        ControlFlow::Continue(())
-                    })?;
-                text.check()
+            self.parts[span.part].read_chunks(span.member, span.range.clone(), |offset, chunk| {
+                match chunk {
+                    Chunk::TooLong(_) => lines.push_back((offset, None)),
+                    Chunk::Lines(text) => lines.extend(split(text).map(|line| {
+                        held += line.len();
+                        (offset + line.start as u64, Some(text[line].to_vec()))
+                    })),
+                }
+                while held > WINDOW && lines.len() > 1 {
+                    held -= lines.pop_front().and_then(|(_, line)| line).map_or(0, |l| l.len());
+                    is_whole = false;
+                }
+                ControlFlow::Continue(())
             });
         let part = span.part;
         if let Some((offset, _)) = lines.front().filter(|_| !is_whole) {
@@ -90,7 +85,7 @@ impl Latest {
             self.spans.push(span);
         }
         self.window = (part, lines);
-        read
+        read.map(drop)
     }
 
     fn archived(&mut self) -> Option<Line> {

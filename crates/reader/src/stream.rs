@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -13,6 +13,7 @@ use serde::Serialize;
 use crate::Member;
 use crate::catalog::Source;
 use crate::gzip::Expanded;
+use crate::lines::{Chunk, Chunker};
 
 /// A source and its files, oldest first. Rotation moves bytes from one to another, and leaves
 /// them the same when read end to end.
@@ -84,6 +85,18 @@ impl Part {
         let mut text = Expanded::new(self.stored(0)?, member, self.members.clone());
         skip(&mut text, offset - member.text)?;
         Ok(Contents(Inner::Gzip(Box::new(text))))
+    }
+
+    /// Shows `visit` the lines in `range` of its text, and then fails if any were damaged.
+    pub fn read_chunks(
+        &self,
+        member: Member,
+        range: Range<u64>,
+        visit: impl FnMut(u64, Chunk) -> ControlFlow<()>,
+    ) -> io::Result<ControlFlow<()>> {
+        let mut text = self.text(member, range.start)?;
+        let flow = Chunker::default().read(&mut text, range, visit)?;
+        text.check().and(Ok(flow))
     }
 }
 

@@ -65,7 +65,7 @@ impl Iterator for History<'_> {
                 Err(error) => return Some(Err(error)),
                 Ok(Err(_)) => self.unreadable += 1,
                 // A trace holds no call's input.
-                Ok(Ok(entry)) if entry.row.text("origin") == Some("imported") => {}
+                Ok(Ok(entry)) if entry.row.is_imported() => {}
                 Ok(Ok(entry)) if self.filter.is_too_old(&entry.row) => older += 1,
                 Ok(Ok(entry)) if entry.row.verdict().is_some() => {
                     self.verdicts.truncate(WAITING);

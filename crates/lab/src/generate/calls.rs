@@ -180,6 +180,5 @@ fn shell(command: String, printed: &str) -> Call {
 }
 
 fn cut(text: &str) -> &str {
-    let end = (0..=LONGEST_OUTPUT).rfind(|&end| text.is_char_boundary(end));
-    &text[..end.unwrap_or_default()]
+    &text[..text.floor_char_boundary(LONGEST_OUTPUT)]
 }

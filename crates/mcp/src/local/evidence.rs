@@ -33,9 +33,10 @@ pub fn search(project: &Project, search: Search) -> Result<Value, Failure> {
         let tool = record.get(Field::Tool).unwrap_or_default();
         ["search_evidence", "get_evidence"].iter().any(|ours| tool.ends_with(ours))
     };
-    let mut page =
-        reader(project).newest_where(&filter, offset, limit as usize, |it| !is_a_search(it));
-    redact(project, &mut page.records);
+    let config = Config::load(project);
+    let mut page = reader(project, &config)
+        .newest_where(&filter, offset, limit as usize, |it| !is_a_search(it));
+    redact(&config, &mut page.records);
     let hit = |record: &Record| {
         let found = filter.text.as_ref().and_then(|text| text.locate(&record.row));
         brief(record, "excerpt", found.map(|(text, at)| excerpt(text, at)).into())
@@ -53,22 +54,23 @@ pub fn get(project: &Project, id: &str) -> Result<Value, Failure> {
         return Err(format!("{id:?} is no record's id; give one from search_evidence").into());
     }
     let filter = Filter { id: Some(id.to_ascii_lowercase()), ..Filter::default() };
-    let mut records = reader(project).newest(&filter, 0, 1).records;
-    redact(project, &mut records);
+    let config = Config::load(project);
+    let mut records = reader(project, &config).newest(&filter, 0, 1).records;
+    redact(&config, &mut records);
     let record = records.pop().ok_or_else(|| format!("no readable record has the id {id}"))?;
     Ok(brief(&record, "row", to_value(&record.row)?)?)
 }
 
 /// What is returned goes to a model's provider.
-fn redact(project: &Project, records: &mut [Record]) {
-    let personal = Config::load(project).personal_data();
+fn redact(config: &Config, records: &mut [Record]) {
+    let personal = config.personal_data();
     for Record { row, .. } in records {
         *row = Row::redacted(row.fields().clone(), &|text| personal.scrub(text));
     }
 }
 
-fn reader(project: &Project) -> Reader {
-    interlinked_index::reader(&Config::load(project).data_dir, &project.root)
+fn reader(project: &Project, config: &Config) -> Reader {
+    interlinked_index::reader(&config.data_dir, &project.root)
 }
 
 /// The record's facts and one more field, without those that are empty.
