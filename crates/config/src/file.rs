@@ -79,7 +79,7 @@ impl Family {
             Self::Guard => {
                 "auto_coordination commit_cadence content_scanner curl_mcp_detection diff_aware \
                  error_memory per_edit_coverage per_edit_mutation \
-                 policy_classifier project_specific project_wide_checks quality_checks \
+                 policy_classifier project_specific project_wide_checks \
                  scratchpad_guard structural_checks verification_stop_checks"
             }
             Self::Distilled | Self::Overrides => "",

@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::Family::{self, Checks, Config, Distilled, Guard, Overrides};
 use crate::custom::format::{MODIFICATION, RULE};
 use crate::protected::PROTECTED_FILE;
+use crate::quality::QUALITY_CHECK;
 use crate::reminder::REMINDER;
 use crate::shape::Shape::{
     self, Amount, Anything, Choice, Exact, Flag, List, Map, Prose, Record, Secret, Text, Time, Url,
@@ -72,6 +73,8 @@ pub static KEYS: &[Key] = &[
         .gated("exempts commands from rules"),
     key(Guard, "guard.linked_projects", TEXTS, "Folders outside the project in which agents may also work.")
         .gated("lets agents write outside the project"),
+    key(Guard, "guard.quality_checks", Map(&QUALITY_CHECK), "By id, changes to the checks of an edit, and checks of your own.")
+        .gated_if("runs commands", has_a_command),
 
     key(Checks, "checks.mode", Choice("lenient balanced strict custom"), "The preset that `interlinked mode` chose.")
         .or("balanced").gated_if(LOOSENS, |value| value == "lenient"),
@@ -135,6 +138,10 @@ fn softens_a_rule(modifications: &Value) -> bool {
     all.any(|(_, change)| {
         change["enabled"] == false || change.get("action").is_some_and(|action| action != "block")
     })
+}
+
+fn has_a_command(checks: &Value) -> bool {
+    checks.as_object().into_iter().flatten().any(|(_, check)| check.get("command").is_some())
 }
 
 impl Key {

@@ -6,7 +6,7 @@ use std::process::{Child, Command, Stdio};
 
 use interlinked_project::Project;
 
-use crate::claim;
+use crate::{claim, socket};
 
 /// What a daemon's command line holds after its program and folder.
 pub(crate) const ARGUMENTS: [&str; 4] = ["harness", "start", "--no-daemon", "--detach"];
@@ -27,12 +27,13 @@ pub fn has_crashed(project: &Project) -> bool {
     claim::path(project).is_some_and(|path| path.exists() && claim::holder(&path).is_none())
 }
 
-/// Starts the daemon from `program` unless one is there, and does not wait for it. After a
-/// failed start it pauses, so that a lasting fault does not cost a process on every event.
+/// Has the daemon look for work now, or starts it from `program`, and does not wait for it. After
+/// a failed start it pauses, so that a lasting fault does not cost a process on every event.
 pub fn wake(project: &Project, program: &Path) {
     const PAUSE_SECONDS: i64 = 60;
-    if claim::path(project).is_none_or(|path| claim::holder(&path).is_some()) {
-        return;
+    let Some(claim) = claim::path(project) else { return };
+    if claim::holder(&claim).is_some() {
+        return socket::knock(&socket::path(project));
     }
     let has_just_failed = crate::ledger::last(project).is_some_and(|row| {
         let age = jiff::Timestamp::now().as_second() - row.ts.as_second();

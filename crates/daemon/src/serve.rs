@@ -29,7 +29,7 @@ pub struct Options {
     pub detaches: bool,
 }
 
-/// The work that there is to do.
+/// One lane of work. Lanes run side by side, each with one process at a time.
 pub trait Chores {
     /// Whether an agent has done anything since the last call.
     fn has_news(&mut self) -> bool;
@@ -49,7 +49,8 @@ struct Daemon<'a> {
     /// One that was in force at the start is no reason to leave.
     was_stood_down: bool,
     busy_at: Instant,
-    chore: Option<Child>,
+    /// What runs in each lane.
+    running: Vec<Option<Child>>,
 }
 
 type Build = (u64, u64, i64, i64);
@@ -60,7 +61,7 @@ const REPLACED: &str = "program-replaced";
 pub fn serve(
     project: &Project,
     options: &Options,
-    chores: &mut dyn Chores,
+    lanes: &mut [&mut dyn Chores],
 ) -> io::Result<ExitCode> {
     let mut daemon = match Daemon::start(project, options) {
         Ok(Ok(daemon)) => daemon,
@@ -75,7 +76,7 @@ pub fn serve(
     };
     ledger::append(project, "start", None, None);
     let reason = loop {
-        if let Some(reason) = daemon.answer().or_else(|| daemon.look_around(chores)) {
+        if let Some(reason) = daemon.look_around(lanes).or_else(|| daemon.answer()) {
             break reason;
         }
     };
@@ -125,7 +126,7 @@ impl<'a> Daemon<'a> {
             build: build(&options.program),
             was_stood_down: stand_down::active(project, Timestamp::now()).is_some(),
             busy_at: Instant::now(),
-            chore: None,
+            running: Vec::new(),
         }))
     }
 
@@ -133,7 +134,9 @@ impl<'a> Daemon<'a> {
     fn answer(&mut self) -> Option<&'static str> {
         const SLOWEST_CLIENT: Duration = Duration::from_millis(500);
         let mut watched = [PollFd::new(&self.socket.listener, PollFlags::IN)];
-        poll(&mut watched, Some(&Timespec { tv_sec: 1, tv_nsec: 0 })).ok()?;
+        // Work that arrives while a lane's process is ending should not wait a second for the next.
+        let pause = Duration::from_millis(if self.is_working() { 50 } else { 1000 });
+        poll(&mut watched, Timespec::try_from(pause).ok().as_ref()).ok()?;
         let (stream, _) = self.socket.listener.accept().ok()?;
         // On macOS it inherits the listener's mode.
         stream.set_nonblocking(false).ok()?;
@@ -149,10 +152,13 @@ impl<'a> Daemon<'a> {
         (request == Request::Stop).then_some("stopped")
     }
 
-    fn look_around(&mut self, chores: &mut dyn Chores) -> Option<&'static str> {
-        self.chore.take_if(|chore| !matches!(chore.try_wait(), Ok(None)));
-        if chores.has_news() || self.chore.is_some() {
-            self.busy_at = Instant::now();
+    fn look_around(&mut self, lanes: &mut [&mut dyn Chores]) -> Option<&'static str> {
+        self.running.resize_with(lanes.len(), || None);
+        for (lane, running) in lanes.iter_mut().zip(&mut self.running) {
+            running.take_if(|chore| !matches!(chore.try_wait(), Ok(None)));
+            if lane.has_news() || running.is_some() {
+                self.busy_at = Instant::now();
+            }
         }
         let is_stood_down = stand_down::active(self.project, Timestamp::now()).is_some();
         self.was_stood_down &= is_stood_down;
@@ -161,16 +167,24 @@ impl<'a> Daemon<'a> {
             () if !self.project.is_set_up() => "project-gone",
             () if !self.socket.is_in_place() => "socket-gone",
             () if is_stood_down && !self.was_stood_down => "stood-down",
-            () if self.chore.is_some() => return None,
-            () if self.has_successor() => REPLACED,
-            () if self.busy_at.elapsed() >= self.options.idle_timeout => "idle",
+            () if !self.is_working() && self.has_successor() => REPLACED,
+            () if !self.is_working() && self.busy_at.elapsed() >= self.options.idle_timeout => {
+                "idle"
+            }
+            () if is_stood_down => return None,
             () => {
-                let chore = chores.next().filter(|_| !is_stood_down);
-                self.chore = chore.and_then(|mut command| detach(&mut command).ok());
+                let free = lanes.iter_mut().zip(&mut self.running).filter(|(_, it)| it.is_none());
+                for (lane, running) in free {
+                    *running = lane.next().and_then(|mut command| detach(&mut command).ok());
+                }
                 return None;
             }
         };
         Some(reason)
+    }
+
+    fn is_working(&self) -> bool {
+        self.running.iter().any(Option::is_some)
     }
 
     /// A program that is still being copied does not run, and is tried again later.

@@ -10,6 +10,7 @@ use std::time::Duration;
 use interlinked_project::Project;
 use jiff::Timestamp;
 use rustix::fs::Mode;
+use rustix::net;
 use rustix::process::umask;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -56,6 +57,15 @@ pub fn ask(path: &Path, request: Request) -> io::Result<Status> {
 /// Whether any process accepts connections there, be it ours or not.
 pub fn is_live(path: &Path) -> bool {
     by_short_path(path, |path| UnixStream::connect(path)).is_ok()
+}
+
+/// Ends the daemon's pause. A daemon that has stopped accepting cannot hold up the caller.
+pub fn knock(path: &Path) {
+    let _ = by_short_path(path, |path| {
+        let socket = net::socket(net::AddressFamily::UNIX, net::SocketType::STREAM, None)?;
+        rustix::io::ioctl_fionbio(&socket, true)?;
+        Ok(net::connect(&socket, &net::SocketAddrUnix::new(path)?)?)
+    });
 }
 
 pub fn send(mut stream: &UnixStream, message: &impl Serialize) -> io::Result<()> {

@@ -57,7 +57,7 @@ impl Start {
             let idle_timeout = Duration::from_secs(self.idle_timeout);
             let mut upkeep = Upkeep::new(project, program.clone());
             let options = Options { program, idle_timeout, detaches: self.detach };
-            let served = daemon::serve(project, &options, &mut upkeep);
+            let served = daemon::serve(project, &options, &mut [&mut upkeep]);
             return fail(ui, explained(served.map_err(|error| Error::Startup(error.to_string()))));
         }
         match daemon::start(project, &program, &[format!("--idle-timeout={}", self.idle_timeout)]) {
