@@ -1,0 +1,98 @@
+//! Where a checker's settings and program are.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use interlinked_project::{Project, files, json};
+use rustix::fs::{Access, access};
+
+/// Where package managers put a project's own programs.
+const OWN_PROGRAMS: [&str; 3] = ["node_modules/.bin", ".venv/bin", "venv/bin"];
+
+/// A folder and those above it, as far as the top of the repository.
+pub struct Folders<'a>(Vec<&'a Path>);
+
+impl<'a> Folders<'a> {
+    pub fn up_from(folder: &'a Path, project: &Project) -> Self {
+        Self(folder.ancestors().take_while(|above| above.starts_with(top(project))).collect())
+    }
+
+    /// The nearest of `marks`, which are as in [`Checker::marks`](crate::Checker::marks).
+    pub fn find(&self, marks: &str) -> Option<PathBuf> {
+        let within = |folder: &&Path| {
+            marks.split_whitespace().find_map(|mark| match mark.split_once(':') {
+                Some((name, text)) => Some(folder.join(name)).filter(|file| holds(file, text)),
+                None => Some(folder.join(mark)).filter(|file| file.is_file()),
+            })
+        };
+        self.0.iter().find_map(within)
+    }
+
+    /// The project's own programs, then the person's.
+    pub fn search_path(&self, project: &Project) -> Vec<PathBuf> {
+        let own = self.0.iter().flat_map(|folder| OWN_PROGRAMS.map(|name| folder.join(name)));
+        let active = project.env.get("VIRTUAL_ENV").map(|venv| Path::new(venv).join("bin"));
+        let usual = std::env::split_paths(project.env.get("PATH").unwrap_or_default());
+        own.filter(|dir| dir.is_dir())
+            .chain(active)
+            .chain(usual.filter(|dir| dir.is_absolute()))
+            .collect()
+    }
+}
+
+pub fn top(project: &Project) -> &Path {
+    project.repository.as_ref().map_or(&project.root, |repository| &repository.top)
+}
+
+pub fn which(program: &str, search_path: &[PathBuf]) -> Option<PathBuf> {
+    let runs = |file: &PathBuf| file.is_file() && access(file, Access::EXEC_OK).is_ok();
+    search_path.iter().map(|dir| dir.join(program)).find(runs)
+}
+
+pub fn text_of(file: &Path) -> String {
+    let bytes = files::read_optional(file).ok().flatten().unwrap_or_default();
+    String::from_utf8_lossy(&bytes).into()
+}
+
+fn holds(file: &Path, text: &str) -> bool {
+    text_of(file).contains(text)
+}
+
+/// The manifest of the workspace, since an edit to one member can break another.
+pub fn cargo_workspace(_: Option<PathBuf>, folders: &Folders) -> Vec<PathBuf> {
+    let Some(nearest) = folders.find("Cargo.toml") else { return Vec::new() };
+    let leaves_it_out = |workspace: &PathBuf| {
+        let manifest = text_of(workspace).parse::<toml_edit::DocumentMut>().ok()?;
+        let mut excluded = manifest.get("workspace")?.get("exclude")?.as_array()?.iter();
+        Some(excluded.any(|it| {
+            it.as_str().is_some_and(|it| nearest.starts_with(workspace.with_file_name(it)))
+        }))
+    };
+    let workspace = folders.find("Cargo.toml:[workspace");
+    let workspace = workspace.filter(|workspace| leaves_it_out(workspace) != Some(true));
+    vec![workspace.unwrap_or(nearest)]
+}
+
+/// A `tsconfig.json` with no files of its own only lists others, and checking it finds nothing.
+pub fn referenced_tsconfigs(first: Option<PathBuf>, _: &Folders) -> Vec<PathBuf> {
+    let (mut found, mut seen, mut pending) = (Vec::new(), BTreeSet::new(), Vec::from_iter(first));
+    while let Some(file) = pending.pop() {
+        if !seen.insert(file.clone()) {
+            continue;
+        }
+        let settings = json::read(&file).ok().flatten().unwrap_or_default();
+        let is_empty = |name: &str| settings[name].as_array().map(Vec::is_empty);
+        let has_no_files = matches!(
+            (is_empty("files"), is_empty("include")),
+            (Some(true), None | Some(true)) | (None, Some(true))
+        );
+        match settings["references"].as_array().filter(|_| has_no_files) {
+            Some(references) => pending.extend(references.iter().rev().filter_map(|reference| {
+                let named = files::resolve(&file.parent()?.join(reference["path"].as_str()?));
+                Some(if named.is_dir() { named.join("tsconfig.json") } else { named })
+            })),
+            None => found.push(file),
+        }
+    }
+    found
+}
