@@ -27,6 +27,7 @@ mod init;
 mod install_hooks;
 mod logs;
 mod mcp;
+mod metrics;
 mod mode;
 mod notes;
 mod notify;
@@ -106,6 +107,7 @@ pub enum Command {
     Query(query::Args),
     Recurrence(recurrence::Args),
     Impact(impact::Args),
+    Metrics(metrics::Args),
     Trace(trace::Args),
     Telemetry(telemetry::Args),
     Collect(collect::Args),
@@ -173,6 +175,7 @@ impl Command {
             Self::Query(args) => args.run(project, ui),
             Self::Recurrence(args) => args.run(project, ui),
             Self::Impact(args) => args.run(project, ui),
+            Self::Metrics(args) => args.run(project, ui),
             Self::Trace(args) => args.run(project, ui),
             Self::Telemetry(args) => args.run(project, ui),
             Self::Collect(args) => args.run(project, ui),
