@@ -11,16 +11,33 @@ use serde::{Deserialize, Serialize};
 
 use crate::checks::{Check, Find};
 use crate::function::{self, is_prose};
-use crate::language::Role;
+use crate::language::{Language, Role};
 use crate::tree::Node;
 use crate::{Source, Suppressions, testing};
+
+/// An example that is long enough to count.
+macro_rules! total {
+    ($name:literal, $base:literal) => {
+        concat!(
+            "def ",
+            $name,
+            "(items, rate):\n",
+            "    paid = [it.count * it.price for it in items if it.count > 0 and not it.is_gift]\n",
+            "    owed = [it.refund.amount * it.refund.share for it in items if it.refund]\n",
+            "    log.debug('paid %s, owed %s', paid, owed, extra=rate.region.name)\n",
+            "    return round((sum(paid) - sum(owed)) * (",
+            $base,
+            " + rate.value), rate.digits)\n",
+        )
+    };
+}
 
 pub(crate) const CHECK: Check = Check {
     id: "repeated_implementation",
     about: "Functions with the same code, apart from the names of their variables",
     is_default: false,
-    finds: &[],
-    passes: &[],
+    finds: &[("a.py", concat!(total!("total", "1"), total!("cost", "1")))],
+    passes: &[("a.py", concat!(total!("total", "1"), total!("cost", "2")))],
     find: Find::AcrossFiles,
 };
 
@@ -40,6 +57,10 @@ const BINDERS: &str = "parameter.pattern let_declaration.pattern for_expression.
     typed_default_parameter.name assignment.left for_statement.left for_in_clause.left pattern_list \
     as_pattern_target parameter_declaration.name var_spec.name";
 
+const GO_PLATFORMS: &str = "aix android darwin dragonfly freebsd illumos ios js linux netbsd \
+    openbsd plan9 solaris wasip1 windows 386 amd64 arm arm64 loong64 mips mips64 ppc64 ppc64le \
+    riscv64 s390x wasm";
+
 /// What [`repeated`] needs of one file.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprints {
@@ -51,8 +72,10 @@ struct Fingerprint {
     hash: String,
     name: String,
     line: u32,
-    end_line: u32,
     column: u32,
+    /// The hash of the function around it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    outer: Option<String>,
 }
 
 /// One finding for each function that has a twin in `files`, with their hash as its `group`.
@@ -63,8 +86,14 @@ pub fn repeated(files: &[(&str, &Fingerprints)]) -> Vec<Finding> {
             groups.entry(&function.hash).or_default().push((*file, function));
         }
     }
+    groups.retain(|_, members| members.len() > 1);
+    // Functions inside twins are twins too, which is no news.
+    let twins: HashSet<_> = groups.keys().copied().collect();
+    let is_inner = |it: &Fingerprint| it.outer.as_deref().is_some_and(|hash| twins.contains(hash));
+    groups.retain(|_, members| !members.iter().all(|(_, function)| is_inner(function)));
+
     let mut findings = Vec::new();
-    for members in groups.values_mut().filter(|members| members.len() > 1) {
+    for members in groups.values_mut() {
         members.sort_by_key(|(file, function)| (*file, function.line, function.column));
         for (index, (file, function)) in members.iter().enumerate() {
             let (twin_file, twin) = members[usize::from(index == 0)];
@@ -93,22 +122,43 @@ impl Fingerprints {
     pub const VERSION: u32 = 1;
 
     pub(crate) fn of(source: &Source) -> Self {
+        if stands_alone(source) {
+            return Self::default();
+        }
         let suppressions = Suppressions::of(source.tree.text());
         let is_compared = |node: &Node<'_>| {
             node.get("body").is_some_and(|body| words(body).count() >= MIN_TOKENS)
                 && !testing::is_test_code(source, *node)
+                && !testing::attributes(*node).any(|it| it.text().starts_with("#[cfg("))
                 && !suppressions.cover(CHECK.id, node.line())
                 && !node.walk().any(Node::is_error)
         };
-        let functions = function::nodes(source).filter(is_compared).map(|node| Fingerprint {
-            hash: sha256_hex(outline(node).as_bytes()),
-            name: function::name(source.language, node),
-            line: node.line(),
-            end_line: node.end_line(),
-            column: node.column(),
-        });
-        Self { functions: functions.collect() }
+        let (mut functions, mut open) = (Vec::new(), Vec::<(Node<'_>, String)>::new());
+        for node in function::nodes(source).filter(is_compared) {
+            while open.pop_if(|(outer, _)| !outer.contains(node)).is_some() {}
+            // The same words in methods of two Rust types are about different fields.
+            let owner = function::owner(node).filter(|_| source.language == Language::Rust);
+            let hash = sha256_hex((outline(node) + owner.unwrap_or_default()).as_bytes());
+            functions.push(Fingerprint {
+                hash: hash.clone(),
+                name: function::name(source.language, node),
+                line: node.line(),
+                column: node.column(),
+                outer: open.last().map(|(_, hash)| hash.clone()),
+            });
+            open.push((node, hash));
+        }
+        Self { functions }
     }
+}
+
+/// An example, or a Go file for some platforms only, has to stand by itself.
+fn stands_alone(source: &Source) -> bool {
+    let stem = source.file.strip_suffix(".go").and_then(|stem| stem.rsplit_once('_'));
+    let mut head = source.tree.nodes().skip(1).take_while(|node| node.is_comment());
+    source.file.split('/').any(|part| is_listed("example examples migrations", part))
+        || stem.is_some_and(|(_, platform)| is_listed(GO_PLATFORMS, platform))
+        || head.any(|comment| comment.text().starts_with("//go:build"))
 }
 
 fn code(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
@@ -138,7 +188,9 @@ fn outline(function: Node<'_>) -> String {
     let mut numbers = HashMap::new();
     let mut outline = String::new();
     let mut open = Vec::<Node<'_>>::new();
-    let parts = function.parts().filter(|it| !matches!(it.field(), "name" | ""));
+    let is_async = |it: Node<'_>| matches!(it.kind(), "async" | "function_modifiers");
+    let parts =
+        function.children().filter(|it| is_async(*it) || !matches!(it.field(), "name" | ""));
     for node in parts.flat_map(code) {
         while open.pop_if(|outer| !outer.contains(node)).is_some() {
             outline.push(')');

@@ -73,7 +73,7 @@ pub(crate) fn is_function(language: Language, node: Node<'_>) -> bool {
 }
 
 pub(crate) fn name(language: Language, node: Node<'_>) -> String {
-    let own = node.get("name").or_else(|| binding(node)).map(Node::text);
+    let own = own_name(node).map(Node::text);
     let name = match (own.or_else(|| testing::title(node)), owner(node)) {
         (Some(own), Some(owner)) if language == Language::Rust => format!("{owner}::{own}"),
         (Some(own), Some(owner)) => format!("{owner}.{own}"),
@@ -81,6 +81,12 @@ pub(crate) fn name(language: Language, node: Node<'_>) -> String {
         (None, _) => "(anonymous)".to_owned(),
     };
     shorten(&name.split_whitespace().collect::<Vec<_>>().join(" "), 100).into_owned()
+}
+
+/// A closure also takes the name of a call that wraps it, as in `const Cart = memo(() => {})`.
+pub(crate) fn own_name(node: Node<'_>) -> Option<Node<'_>> {
+    let wrapper = || node.parent().filter(|it| it.kind() == "arguments")?.parent();
+    node.get("name").or_else(|| binding(node)).or_else(|| binding(wrapper()?))
 }
 
 /// The statements of a block, or the one expression that stands for it.

@@ -22,7 +22,10 @@ impl<'a> Suppressions<'a> {
         let mut entries = Vec::new();
         for (number, line) in (1..).zip(text.lines()) {
             let Some((before, after)) = line.split_once(MARKER) else { continue };
-            let Some((checks, reason)) = after.split_once("--") else { continue };
+            let Some((checks, reason)) = after.split_once("--").or_else(|| after.split_once('—'))
+            else {
+                continue;
+            };
             // The `*/` or `-->` that closes a comment is no reason.
             if !reason.contains(char::is_alphanumeric) {
                 continue;

@@ -7,8 +7,8 @@ use crate::language::{Language, Role};
 use crate::tree::Node;
 
 const TEST_FOLDERS: &str = "test tests __tests__ __mocks__ spec specs e2e testdata benches";
-pub(crate) const SCRIPT_TESTS: &str = "it test specify fit xit xtest xspecify";
-pub(crate) const SCRIPT_SUITES: &str = "describe context suite fdescribe xdescribe xcontext";
+const SCRIPT_TESTS: &str = "it test specify fit xit xtest xspecify";
+const SCRIPT_SUITES: &str = "describe context suite fdescribe xdescribe xcontext";
 const MODIFIERS: &str = "only skip each for concurrent sequential serial parallel failing fails \
     describe skipIf runIf";
 
@@ -18,10 +18,9 @@ pub(crate) fn is_test(source: &Source, function: Node<'_>) -> bool {
     match source.language {
         Language::Rust => attributes(function).any(|it| is_test_attribute(it.text())),
         Language::Python => {
-            let scope = function.ancestors().find(|it| it.role() != Role::Other);
             name.starts_with("test")
                 && is_test_file(&source.file)
-                && scope.is_none_or(|scope| scope.role() == Role::Owner)
+                && function.ancestors().all(|it| it.role() != Role::Function)
                 && !attributes(function).any(|it| it.text().contains("fixture"))
         }
         Language::Go => {
@@ -59,7 +58,7 @@ fn is_test_file(file: &str) -> bool {
 }
 
 /// `#[test]`, and those of the runtimes, such as `#[tokio::test(start_paused = true)]`.
-fn is_test_attribute(text: &str) -> bool {
+pub(crate) fn is_test_attribute(text: &str) -> bool {
     let path = text.trim_start_matches("#[").split(['(', ']']).next().unwrap_or_default();
     is_listed("test rstest wasm_bindgen_test", path.rsplit("::").next().unwrap_or(path))
 }
@@ -103,6 +102,10 @@ impl<'a> Declaration<'a> {
 
     pub fn is_suite(&self) -> bool {
         self.words.iter().any(|word| is_listed(SCRIPT_SUITES, word))
+    }
+
+    pub fn is_skipped(&self) -> bool {
+        self.has("skip xit xtest xspecify xdescribe xcontext")
     }
 
     pub fn has(&self, words: &str) -> bool {

@@ -3,6 +3,7 @@
 //! tree-sitter finds a node's parent by walking down from the root. Here a parent is an index and
 //! a subtree is a range, so no walk needs recursion or a cursor.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::{fmt, iter};
 
@@ -11,6 +12,9 @@ use crate::language::{Kind, Language, Role};
 const MAX_BYTES: usize = 4 << 20;
 /// Some checks look at a node's ancestors, so their work is the file's size times this.
 const MAX_DEPTH: usize = 2000;
+
+/// tree-sitter-python 0.25 overruns a buffer at some hundreds of levels. Python allows 100.
+const MAX_INDENTATIONS: usize = 250;
 
 /// Why a file was not read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,10 +53,15 @@ impl Tree {
         if text.len() > MAX_BYTES {
             return Err(Limit::Size);
         }
+        if language == Language::Python && indentations(text) > MAX_INDENTATIONS {
+            return Err(Limit::Depth);
+        }
+        // Lines end in a lone CR, as Python still allows.
+        let text = if text.contains('\n') { text.to_owned() } else { text.replace('\r', "\n") };
         let grammar = language.grammar();
         let mut parser = tree_sitter::Parser::new();
         parser.set_language(&grammar.parser).expect("the grammars are built with the parser");
-        let parsed = parser.parse(text, None).expect("nothing cancels the parser");
+        let parsed = parser.parse(&text, None).expect("nothing cancels the parser");
 
         let mut slots = Vec::<Slot>::with_capacity(parsed.root_node().descendant_count());
         let mut cursor = parsed.walk();
@@ -83,7 +92,7 @@ impl Tree {
                     break;
                 }
                 if !cursor.goto_parent() {
-                    return Ok(Self { text: text.to_owned(), slots });
+                    return Ok(Self { text, slots });
                 }
             }
         }
@@ -96,6 +105,12 @@ impl Tree {
     pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
         (0..self.slots.len() as u32).map(|index| Node { tree: self, index })
     }
+}
+
+/// How many different indentations there are, which no nesting of blocks can exceed.
+fn indentations(text: &str) -> usize {
+    let lines = text.split(['\n', '\r']);
+    lines.map(|line| &line[..line.len() - line.trim_start().len()]).collect::<HashSet<_>>().len()
 }
 
 impl<'a> Node<'a> {

@@ -1,5 +1,7 @@
 //! Functions that were left to be written later.
 
+use interlinked_model::text::is_listed;
+
 use super::{Check, Find, Hit};
 use crate::function::{self, statements};
 use crate::language::Role;
@@ -24,11 +26,19 @@ pub(super) const CHECK: Check = Check {
         ("a.ts", "function total() {\n  // TODO: cache this\n  return sum(items)\n}"),
         ("a.py", "class Shape:\n    def area(self):\n        raise NotImplementedError\n"),
         ("a.py", "def on_start():\n    pass\n"),
+        ("a.py", "def on_start():\n    # TODO: drop this hook in 3.0\n    pass\n"),
     ],
     find: Find::InFile(find),
 };
 
-const UNFINISHED: &[&str] = &["not yet implemented", "not implemented yet", "implement me"];
+const UNFINISHED: &[&str] = &[
+    "not yet implemented",
+    "not implemented yet",
+    "implement me",
+    "implementation goes here",
+    "rest of the implementation",
+    "existing code",
+];
 
 fn find(source: &Source) -> Vec<Hit<'_>> {
     let placeholders = function::nodes(source)
@@ -40,7 +50,10 @@ fn find(source: &Source) -> Vec<Hit<'_>> {
 
 fn is_placeholder(function: Node<'_>) -> bool {
     let Some(body) = function.get("body") else { return false };
-    let has_note = || function.walk().any(|it| it.is_comment() && is_note(it.text()));
+    // Python's grammar leaves a comment at the top of a body outside it.
+    let inside = function.walk_into(|it| it == body || body.contains(it));
+    let mut comments = inside.filter(|it| it.is_comment());
+    let mut has_note = || comments.any(|comment| is_note(comment.text()));
     match statements(body)[..] {
         [] => has_note(),
         [only] if only.text_of("macro") == "todo" => true,
@@ -55,7 +68,11 @@ fn is_placeholder(function: Node<'_>) -> bool {
 fn is_note(text: &str) -> bool {
     let text = text.to_lowercase();
     let words = text.trim_matches(|it: char| !it.is_alphanumeric());
-    words.starts_with("todo") || UNFINISHED.iter().any(|phrase| words.contains(phrase))
+    // A TODO about anything else may sit in a body that is meant to be empty.
+    let is_todo = words
+        .strip_prefix("todo")
+        .is_some_and(|rest| rest.is_empty() || rest.contains("implement"));
+    is_todo || UNFINISHED.iter().any(|phrase| words.contains(phrase))
 }
 
 fn gives_up(statement: Node<'_>) -> bool {
@@ -69,5 +86,5 @@ fn does_nothing(statement: Node<'_>) -> bool {
     const EMPTY: &str = "pass ... return null undefined None nil false False true True 0 Ok \
         ( ) [ ] { } , ; \" '";
     let mut words = statement.walk().filter(|it| it.is_leaf() && !it.is_comment());
-    words.all(|word| interlinked_model::text::is_listed(EMPTY, word.text()))
+    words.all(|word| is_listed(EMPTY, word.text()))
 }

@@ -63,7 +63,7 @@ fn focused(source: &Source) -> Vec<Hit<'_>> {
 
 fn skipped(source: &Source) -> Vec<Hit<'_>> {
     let declared = declarations(source)
-        .filter(|(call, it)| it.has("skip xit xtest xspecify xdescribe xcontext") && is_bare(*call))
+        .filter(|(call, it)| it.is_skipped() && is_bare(*call))
         .map(|(call, declaration)| (call, declaration.title.to_owned()));
     let marked = function::nodes(source)
         .filter(|node| testing::is_test(source, *node))

@@ -24,19 +24,27 @@ pub(super) const CHECK: Check = Check {
         ("a.py", "try:\n    save(order)\nexcept FileExistsError:\n    pass\n"),
         ("a.py", "try:\n    save(order)\nexcept Exception:  # The next run saves it.\n    pass\n"),
         ("a.go", "package a\nfunc f() {\n\tif err != nil {\n\t} else {\n\t\tsave()\n\t}\n}\n"),
+        ("a.js", "function close() { try { socket.end() } catch {} }"),
         ("a.rs", "fn f() { if let Err(Busy) = save() {} }"),
     ],
     find: Find::InFile(find),
 };
 
+/// Parts of the names of functions that tidy up, where nothing more can be done about an error.
+const TIDYING: &str = "__del__ __exit__ close clean dispose destroy";
+
 fn find(source: &Source) -> Vec<Hit<'_>> {
-    let handlers = source.tree.nodes().filter(|node| is_swallowing(*node));
-    let hit = |handler: Node<'_>| {
-        let around = handler.ancestors().find(|it| function::is_function(source.language, *it));
-        let name = around.map(|it| format!(" in `{}`", function::name(source.language, it)));
-        format!("every error is dropped{}; handle it, or say why not", name.unwrap_or_default())
+    let hit = |handler| {
+        let is_function = |it: &Node<'_>| function::is_function(source.language, *it);
+        let around = Node::ancestors(handler).find(is_function);
+        let place = around.map(|it| format!(" in `{}`", function::name(source.language, it)));
+        let place = place.unwrap_or_default();
+        let is_tidying = TIDYING.split(' ').any(|part| place.to_lowercase().contains(part));
+        let message = format!("every error is dropped{place}; handle it, or say why not");
+        (!is_tidying).then_some((handler, message))
     };
-    handlers.filter(|it| !testing::is_test_code(source, *it)).map(|it| (it, hit(it))).collect()
+    let handlers = source.tree.nodes().filter(|node| is_swallowing(*node));
+    handlers.filter(|node| !testing::is_test_code(source, *node)).filter_map(hit).collect()
 }
 
 fn is_swallowing(node: Node<'_>) -> bool {
