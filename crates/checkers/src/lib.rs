@@ -9,7 +9,7 @@
 mod adjust;
 mod place;
 mod plan;
-mod process;
+pub mod process;
 mod read;
 mod run;
 mod shadow;
@@ -55,6 +55,9 @@ pub enum Unchecked {
     Busy,
     #[error("it was stopped after {0:?}")]
     TimedOut(Duration),
+    /// For a caller that may not start it.
+    #[error("{0}")]
+    Refused(String),
     #[error("it failed: {0}")]
     Failed(String),
 }
@@ -63,6 +66,11 @@ impl<'a> Toolbox<'a> {
     pub fn new(project: &'a Project, config: &Config) -> Self {
         let (settings, budget) = (config.quality_checks(), config.check_budget());
         Self { project, settings, skip_paths: config.skip_paths(project), budget }
+    }
+
+    /// Gives each run this long, unless its own entry says otherwise.
+    pub fn with_budget(self, budget: Duration) -> Self {
+        Self { budget, ..self }
     }
 
     /// The id of each checker, the person's own included, whether or not any file calls for it.
@@ -78,6 +86,7 @@ impl Unchecked {
             Self::Missing(_) => "missing",
             Self::Busy => "busy",
             Self::TimedOut(_) => "timed_out",
+            Self::Refused(_) => "refused",
             Self::Failed(_) => "failed",
         }
     }

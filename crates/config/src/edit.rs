@@ -27,6 +27,11 @@ pub enum Operation {
     Unset,
     /// Sets a key that has no value yet.
     Fill(Value),
+    /// Sets a field of an object, if it has that field.
+    Amend {
+        field: &'static str,
+        value: Value,
+    },
     /// Appends to a list what it does not have yet.
     Add(Vec<String>),
     Remove(Vec<String>),
@@ -187,6 +192,12 @@ impl Change {
             }
             (Operation::Fill(value), None) => set(json::input(value)),
             (Operation::Fill(_), Some(_)) => {}
+            (Operation::Amend { field, value }, Some(current))
+                if current.get(field).is_some_and(|present| present != value) =>
+            {
+                json::member(&member?.object_value()?, field)?.set_value(json::input(value));
+            }
+            (Operation::Amend { .. }, _) => {}
             (Operation::Add(items), None) => set(items.clone().into()),
             (Operation::Add(items), Some(current)) => {
                 let list = member?.array_value()?;

@@ -77,10 +77,9 @@ impl Family {
             Self::Config => "cloud_governor harness",
             Self::Checks => "checks coverage_ratchet defaults metrics mutation_gate overrides",
             Self::Guard => {
-                "auto_coordination commit_cadence content_scanner curl_mcp_detection diff_aware \
-                 error_memory per_edit_coverage per_edit_mutation \
-                 policy_classifier project_specific project_wide_checks \
-                 scratchpad_guard structural_checks verification_stop_checks"
+                "auto_coordination content_scanner curl_mcp_detection diff_aware error_memory \
+                 per_edit_mutation policy_classifier project_specific project_wide_checks \
+                 scratchpad_guard"
             }
             Self::Distilled | Self::Overrides => "",
         };

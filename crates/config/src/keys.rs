@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::Family::{self, Checks, Config, Distilled, Guard, Overrides};
 use crate::custom::format::{MODIFICATION, RULE};
+use crate::posture::{NUDGE, PER_EDIT_COVERAGE, STRUCTURAL_CHECKS};
 use crate::protected::PROTECTED_FILE;
 use crate::quality::QUALITY_CHECK;
 use crate::reminder::REMINDER;
@@ -75,6 +76,10 @@ pub static KEYS: &[Key] = &[
         .gated("lets agents write outside the project"),
     key(Guard, "guard.quality_checks", Map(&QUALITY_CHECK), "By id, changes to the checks of an edit, and checks of your own.")
         .gated_if("runs commands", has_a_command),
+    key(Guard, "guard.structural_checks", STRUCTURAL_CHECKS, "Whether a new source file wants a test: `test_first` and `test_first_mode`. Without it, as the mode has it."),
+    key(Guard, "guard.per_edit_coverage", PER_EDIT_COVERAGE, "Whether new lines are owed a test: `enabled` and `debt_mode`. Without it, as the mode has it."),
+    key(Guard, "guard.verification_stop_checks", NUDGE, "Whether a stop mentions edits that no test run followed: `enabled`. Without it, as the mode has it."),
+    key(Guard, "guard.commit_cadence", NUDGE, "Whether a stop mentions over 5 uncommitted code files: `enabled`. Without it, as the mode has it."),
 
     key(Checks, "checks.mode", Choice("lenient balanced strict custom"), "The preset that `interlinked mode` chose.")
         .or("balanced").gated_if(LOOSENS, |value| value == "lenient"),
@@ -91,6 +96,7 @@ pub static KEYS: &[Key] = &[
     key(Config, "agent_name", Text, "The name under which agents here are recorded.").env(&["INTERLINKED_AGENT_NAME"]),
     key(Config, "agent_handle", Secret, "What a server gave this agent to prove its name.").gated(SIGNS_IN),
     key(Config, "mode", Choice("budget quality ci"), "The time budget for checks after an edit.").or("quality"),
+    key(Config, "check_edits", Flag, "Whether agents' edits are checked at all.").or("true"),
     key(Config, "skip_paths", TEXTS, "Globs that checks after an edit leave out."),
     key(Config, "pii_patterns", List(&PII_PATTERN), "Personal data to redact from the record."),
     key(Config, "pii_opt_in", List(&Choice("email ip_address phone_us ssn")), "Built-in kinds of personal data to redact from the record."),
@@ -160,7 +166,7 @@ impl Key {
 
     /// Whether the layers add up. Otherwise the strongest alone counts.
     pub fn accumulates(&self) -> bool {
-        matches!(self.shape, List(_) | Map(_))
+        matches!(self.shape, List(_) | Map(_) | Shape::Switches(_))
     }
 
     /// What it takes, in words.

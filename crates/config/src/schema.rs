@@ -49,7 +49,7 @@ fn of(shape: &Shape) -> Value {
         Shape::Choice(words) => json!({ "enum": words.split(' ').collect::<Vec<_>>() }),
         Shape::List(item) => json!({ "type": "array", "items": of(item) }),
         Shape::Map(item) => json!({ "type": "object", "additionalProperties": of(item) }),
-        Shape::Record(fields) => {
+        Shape::Record(fields) | Shape::Switches(fields) => {
             let properties = fields.iter().map(|f| (f.name, described(&f.shape, f.about)));
             let required = fields.iter().filter(|field| field.is_required);
             json!({

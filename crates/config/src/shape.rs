@@ -28,6 +28,8 @@ pub enum Shape {
     List(&'static Shape),
     Map(&'static Shape),
     Record(&'static [Field]),
+    /// A whole key's record, whose fields each stand alone.
+    Switches(&'static [Field]),
     Anything,
 }
 
@@ -82,6 +84,14 @@ impl Shape {
                 let members = members.into_iter().filter(|(name, _)| !is_remark(name));
                 let kept = members.filter_map(|(name, value)| {
                     shape.keep(value, Place::Member(&at, &name), notes).map(|value| (name, value))
+                });
+                Some(kept.collect())
+            }
+            (Self::Switches(fields), Value::Object(mut members)) => {
+                drop_unknown(fields, &mut members, at, notes);
+                let kept = fields.iter().filter_map(|Field { name, shape, .. }| {
+                    let value = shape.keep(members.remove(*name)?, Place::Member(&at, name), notes);
+                    Some((*name, value?))
                 });
                 Some(kept.collect())
             }
@@ -191,13 +201,7 @@ fn record(
     at: Place,
     notes: &mut Notes,
 ) -> Result<(), Fault> {
-    members.retain(|name, value| {
-        let is_known = fields.iter().any(|field| field.name == name);
-        if !is_known && !is_remark(name) {
-            notes.unknown(Place::Member(&at, name), name, fields.iter().map(|field| field.name));
-        }
-        is_known && !value.is_null()
-    });
+    drop_unknown(fields, members, at, notes);
     fields.iter().try_for_each(|field| match members.get_mut(field.name) {
         Some(value) => field.shape.conform(value, Place::Member(&at, field.name), notes),
         None if field.is_required => {
@@ -205,6 +209,16 @@ fn record(
         }
         None => Ok(()),
     })
+}
+
+fn drop_unknown(fields: &[Field], members: &mut Map<String, Value>, at: Place, notes: &mut Notes) {
+    members.retain(|name, value| {
+        let is_known = fields.iter().any(|field| field.name == name);
+        if !is_known && !is_remark(name) {
+            notes.unknown(Place::Member(&at, name), name, fields.iter().map(|field| field.name));
+        }
+        is_known && !value.is_null()
+    });
 }
 
 /// Keys such as `$schema`, `_comment` and `//`, which people add to JSON for other readers.
@@ -222,7 +236,7 @@ impl fmt::Display for Shape {
             Self::Time => "a time such as 2027-01-31T18:00:00Z",
             Self::Choice(words) => return write!(f, "one of {}", words.replace(' ', ", ")),
             Self::List(_) => "a list",
-            Self::Map(_) | Self::Record(_) => "an object",
+            Self::Map(_) | Self::Record(_) | Self::Switches(_) => "an object",
             Self::Anything => "anything",
         })
     }

@@ -20,8 +20,11 @@ pub const GITIGNORE: &str = "\
 !config.json
 !distilled-rules.json
 !distilled-rules.overrides.json
+!findings-floor.ndjson
+!e2e-policy.json
 !guard-disabled.json
 !guard-rules.json
+!verify-suppressions.json
 ";
 
 /// The process environment as a value, so that libraries never read it and tests can seal it.

@@ -1,6 +1,7 @@
 //! Finds repositories from their files, and runs git in them without side effects.
 
 mod index;
+mod listing;
 
 use std::ffi::OsStr;
 use std::fs;
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 pub use index::{Index, IndexEntry};
+pub use listing::Uncommitted;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Repository {
