@@ -20,6 +20,9 @@ pub struct Function {
     pub name: String,
     /// From 1.
     pub line: u32,
+    /// Where its body starts, which is after a signature of several lines.
+    #[serde(skip)]
+    pub body_line: u32,
     pub end_line: u32,
     /// In the text as it was given, with any byte order mark.
     #[serde(skip)]
@@ -38,6 +41,7 @@ impl Function {
         Self {
             name: name(source.language, node),
             line: node.line(),
+            body_line: node.get("body").unwrap_or(node).line(),
             end_line: node.end_line(),
             bytes: node.bytes(),
             tokens,

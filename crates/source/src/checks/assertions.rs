@@ -1,7 +1,7 @@
 //! Tests that check nothing.
 //!
-//! In Rust, Python and Go, most tests without an assertion mean to show that something compiles
-//! or does not crash. There a test counts only if it is empty, or holds a sham of an assertion.
+//! Most tests without an assertion mean to show that something compiles or does not throw. So a
+//! test counts only if it is empty, or holds a sham in place of an assertion.
 
 use std::collections::HashSet;
 
@@ -18,22 +18,22 @@ pub(super) const CHECK: Check = Check {
     about: "A test checks no result",
     is_default: true,
     finds: &[
-        ("a.test.ts", "it('adds', () => { add(1, 1) })"),
+        ("a.test.ts", "it('adds', () => {})\nit('sums', () => check())"),
         ("a.test.ts", "it('adds', () => { add(1, 1); expect(true).toBe(true) })"),
         ("a.test.js", "test('adds', () => { expect(add(1, 1)) })"),
         ("a.rs", "#[test]\nfn adds() {\n    // TODO\n}\n#[test]\nfn sums() { check(); }"),
         ("a.rs", "#[test]\nfn adds() { add(1, 1); assert!(true); }"),
-        ("test_a.py", "def test_adds():\n    pass\ndef test_sums():\n    check()\n"),
+        ("test_a.py", "def test_adds():\n    pass  # TODO\ndef test_sums():\n    check()\n"),
         ("test_a.py", "def test_adds():\n    add(1, 1) == 2\n"),
         ("test_a.py", "def test_adds():\n    add(1, 1)\n    assert True\n"),
         ("a_test.go", "package a\nfunc TestA(t *testing.T) {}\nfunc TestB(t *testing.T) { f(t) }"),
     ],
     passes: &[
         ("a.test.ts", "it('adds', () => { expect(add(1, 1)).toBe(2) })"),
-        ("a.test.ts", "it('does not crash on nothing', () => { add() })"),
-        ("a.test.js", "test('adds', (t) => { t.is(add(1, 1), 2) })"),
-        ("a.test.js", "const sums = (n) => expect(n).toBe(2)\nit('adds', () => { sums(2) })"),
-        ("a.test.js", "it('greets', async () => { await screen.findByText('Hello') })"),
+        ("a.test.ts", "it('takes a number', () => { schema.parse(1) })"),
+        ("a.test.js", "test('adds', (t) => { t.is(add(1, 1), 2); assert(true) })"),
+        ("a.test.js", "const sums = () => {}\nit('adds', () => { sums(2); assert(true) })"),
+        ("a.test.js", "it('greets', () => { expect(screen.getByText('Hello')) })"),
         ("a.rs", "#[test]\nfn is_send() { spawn(Cart::new()); }"),
         ("a.rs", "#[test]\n#[should_panic]\nfn overflows() { add(MAX, 1); assert!(true); }"),
         ("test_a.py", "def test_collected():\n    pass\n"),
@@ -49,9 +49,6 @@ pub(super) const CHECK: Check = Check {
 const CHECKING: &str = "assert expect should check verif valid ensure must test fail panic unwrap \
     raise throw reject warn snapshot match compare equal done unreachable require err \
     getby getallby findby findallby waitfor promise arguments";
-/// Parts of the titles and comments of tests that mean only to run something.
-const SMOKE: &str = "throw error crash fail hang smoke compile type without warn leak safe \
-    no-op noop allow accept support";
 const SHAMS: &str = "assertTrue assert(True) assert!(true) assert(true) assert.ok(true) \
     self.assertTrue(True) expect(true).toBe(true) expect(true).toBeTruthy() \
     expect(true).toEqual(true) expect(1).toBe(1) assert_eq!(1,1)";
@@ -72,9 +69,7 @@ fn find(source: &Source) -> Vec<Hit<'_>> {
             return !is_fixture && is_unwritten(*test);
         }
         let (shams, rest): (Vec<_>, Vec<_>) = statements(body).into_iter().partition(is_sham);
-        let is_script = test.role() == Role::Closure;
-        (!shams.is_empty() || is_script && !is_smoke_test(*test))
-            && !rest.iter().any(|statement| may_check(*statement, *test, &helpers))
+        !shams.is_empty() && !rest.iter().any(|statement| may_check(*statement, *test, &helpers))
     };
     let message = |test| format!("`{}` asserts nothing", function::name(source.language, test));
     tests.into_iter().filter(is_free).map(|test| (test, message(test))).collect()
@@ -91,31 +86,25 @@ fn is_sham(statement: &Node<'_>) -> bool {
     let text = statement.text();
     (text.len() < 40 && is_listed(SHAMS, &text.split_whitespace().collect::<String>()))
         || statement.kind() == "comparison_operator" && statement.text_of("operators") == "=="
-        || statement.kind() == "call_expression" && statement.text_of("function") == "expect"
+        || statement.text_of("function") == "expect"
+            && !has_part(statement.text_of("arguments"), CHECKING)
 }
 
 fn is_empty(test: Node<'_>) -> bool {
     test.get("body").into_iter().flat_map(statements).all(|it| is_listed("pass ...", it.text()))
 }
 
-/// An empty test may have a use: its fixtures run, it hides one that it inherits, or a comment
-/// says what it is for.
+/// An empty test may have a use, which a comment gives. In Python it mostly has one unsaid: its
+/// fixtures run, or it hides a test that it inherits.
 fn is_unwritten(test: Node<'_>) -> bool {
-    let is_python = test.kind() == "function_definition";
-    let class = test.ancestors().find(|it| it.role() == Role::Owner);
-    let bases = class.map_or("", |class| class.text_of("superclasses"));
-    let mut remarks = test.walk().filter(|it| it.is_comment() || function::is_prose(*it));
-    let has_use = is_python
-        && !(is_listed("() (self)", test.text_of("parameters"))
-            && (bases.is_empty() || is_listed("(TestCase) (unittest.TestCase)", bases)));
-    !has_use
-        && !has_comment_above(testing::attributes(test).last().unwrap_or(test))
-        && remarks.next().is_none_or(|it| it.text().to_lowercase().contains("todo"))
-}
-
-fn is_smoke_test(test: Node<'_>) -> bool {
-    let comments = test.walk().filter(|it| it.is_comment()).map(Node::text);
-    comments.chain(testing::title(test)).any(|text| has_part(text, SMOKE))
+    let is_remark = |node: &Node<'_>| node.is_comment() || function::is_prose(*node);
+    match test.walk().find(is_remark) {
+        Some(remark) => has_part(remark.text(), "todo"),
+        None => {
+            test.kind() != "function_definition"
+                && !has_comment_above(testing::attributes(test).last().unwrap_or(test))
+        }
+    }
 }
 
 fn may_check(statement: Node<'_>, test: Node<'_>, helpers: &HashSet<&str>) -> bool {

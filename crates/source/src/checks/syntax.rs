@@ -31,6 +31,7 @@ pub(super) const CHECK: Check = Check {
         ("a.py", "class Box[T = int, *Ts = *tuple[int]]:\n    text = t'{value}'\n"),
         ("a.py", "try:\n    pass\nexcept* KeyError:\n    pass\n"),
         ("a.py", "try:\n    pass\nexcept KeyError, OSError:\n    pass\n"),
+        ("a.py", "*(a), b = rows[*c or d]\n"),
         ("a.py", "lazy import json\nlazy from os import path\n"),
         ("a.py", "def f():\n    return (a.\nb)\n"),
         ("a.go", "package a\nvar p, q = new(42), new(f(1) + 2)\n"),
@@ -86,9 +87,13 @@ fn is_known_gap(source: &Source, error: Node<'_>) -> bool {
     let line = source.tree.text().lines().nth(error.line() as usize - 1).unwrap_or_default();
     let line = line.trim_start_matches([' ', '\t', '\u{feff}']);
     match source.language {
-        Language::Go => line.contains("new(") || line.starts_with("func (") && line.contains('['),
+        Language::Go => {
+            ["new(", "make("].iter().any(|it| line.contains(it))
+                || line.starts_with("func (") && line.contains('[')
+        }
         _ => {
             line.starts_with("lazy ")
+                || ["*(", "*[", "[*"].iter().any(|it| line.contains(it))
                 || error.ancestors().any(|it| it.kind() == "type_parameter")
                 || dedents_in_brackets(source)
         }
