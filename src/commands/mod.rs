@@ -50,6 +50,7 @@ mod telemetry;
 mod trace;
 mod trust;
 mod uninstall_hooks;
+mod verify;
 mod viz;
 mod warm_up;
 mod watch;
@@ -107,6 +108,8 @@ pub enum Command {
     Query(query::Args),
     Recurrence(recurrence::Args),
     Impact(impact::Args),
+    Verify(verify::Args),
+    Adopt(verify::adopt::Args),
     Metrics(metrics::Args),
     Trace(trace::Args),
     Telemetry(telemetry::Args),
@@ -175,6 +178,8 @@ impl Command {
             Self::Query(args) => args.run(project, ui),
             Self::Recurrence(args) => args.run(project, ui),
             Self::Impact(args) => args.run(project, ui),
+            Self::Verify(args) => args.run(project, ui),
+            Self::Adopt(args) => args.run(project, ui),
             Self::Metrics(args) => args.run(project, ui),
             Self::Trace(args) => args.run(project, ui),
             Self::Telemetry(args) => args.run(project, ui),

@@ -6,6 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use interlinked_config::Config;
+use interlinked_model::Finding;
 use interlinked_project::git::{self, Repository};
 use interlinked_project::{FOLDER, Project};
 
@@ -19,6 +20,11 @@ pub struct Scope {
     pub all: BTreeSet<String>,
     /// Those that were asked about.
     pub chosen: BTreeSet<String>,
+    /// Changed files that no longer exist, which may have broken others.
+    pub(crate) gone: Vec<String>,
+    /// The file or folder that was asked about. Empty for the root.
+    pub(crate) path: PathBuf,
+    pub(crate) is_changes: bool,
     /// Folders that could not be listed, and files whose names are not text.
     pub unlisted: Vec<Unread>,
 }
@@ -60,7 +66,8 @@ impl Scope {
                 (None, _) => {}
             }
         }
-        Ok(Self { chosen: all.clone(), all, unlisted })
+        let (gone, path) = Default::default();
+        Ok(Self { chosen: all.clone(), all, gone, path, is_changes: false, unlisted })
     }
 
     /// Keeps what is at or below `path`, which is from the root.
@@ -69,11 +76,13 @@ impl Scope {
         let may_hold =
             |it: &Unread| Path::new(&it.file).starts_with(path) || path.starts_with(&it.file);
         self.unlisted.retain(may_hold);
+        self.path = path.to_owned();
     }
 
     /// Keeps what is untracked, or differs from where HEAD and `base` part ways.
     pub fn narrow_to_changed(&mut self, project: &Project, base: &str) -> Result<(), ScopeError> {
         let repository = project.repository.as_ref().ok_or(ScopeError::NoRepository)?;
+        self.is_changes = true;
         let Some(commit) = repository.line(["merge-base", "--end-of-options", base, "HEAD"]) else {
             // Before the first commit, everything is new.
             return if base == "HEAD" { Ok(()) } else { Err(ScopeError::NoCommit(base.into())) };
@@ -86,11 +95,19 @@ impl Scope {
             names.map(|name| repository.top.join(OsStr::from_bytes(name))).collect();
         changed.extend(listed(repository, "ls-files -z --others")?);
         self.chosen.retain(|file| changed.contains(&project.root.join(file)));
+        let gone = changed.iter().filter(|path| path.symlink_metadata().is_err());
+        let gone = gone.filter_map(|path| path.strip_prefix(&project.root).ok()?.to_str());
+        self.gone = gone.filter(|file| self.holds(file)).map(Into::into).collect();
         Ok(())
     }
 
-    pub fn is_whole(&self) -> bool {
-        self.chosen.len() == self.all.len()
+    /// A change can break a file that it did not touch, so an error counts there too.
+    pub(crate) fn admits(&self, finding: &Finding) -> bool {
+        self.chosen.contains(&finding.file) || finding.is_error() && self.holds(&finding.file)
+    }
+
+    fn holds(&self, file: &str) -> bool {
+        Path::new(file).starts_with(&self.path)
     }
 }
 
