@@ -3,6 +3,7 @@
 mod commands;
 mod desk;
 mod installer;
+mod ledger;
 mod profile;
 mod ui;
 

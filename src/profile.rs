@@ -57,6 +57,7 @@ impl Profile {
                 .hint("nothing was changed; untrack it with `git rm --cached`");
         }
         if let Some(mode) = self.mode {
+            changes.extend(mode.posture_changes(false));
             let families = [Family::Guard, Family::Checks];
             changes.extend(families.map(|family| set(family, "mode", mode.to_string())));
         }

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use interlinked_project::Project;
 use interlinked_views::Evidence;
+use interlinked_views::check_runs::Runs;
 use interlinked_views::impact::{
     Activity, Candidates, Dependencies, Dependency, Findings, Folds, Impact, Worktree,
 };
@@ -63,6 +64,8 @@ impl Args {
         }
         rows.extend([
             row("  activity", observed.activity.describe(activity)),
+            row("  checks", observed.checks.describe(checks)),
+            row("  obligations", observed.obligations.describe(|it| format!("{} open, {} closed", it.open, it.closed))),
             row("  baselines", observed.baseline_folds.describe(folds)),
             row("  findings", observed.findings.describe(findings)),
             row("Causal", causal.describe(|it| format!("{} ({})", it.claim_statement, it.scope))),
@@ -118,6 +121,12 @@ fn activity(it: &Activity) -> String {
         if *bad_rows > 0 { format!("; bad rows skipped: {bad_rows}") } else { String::new() };
     format!(
         "in the whole record, {sessions} and {calls}: {edit_events} with edits, {errors} failed, {stops} stopped{skipped}"
+    )
+}
+
+fn checks(Runs { runs, not_checked, introduced, resolved, .. }: &Runs) -> String {
+    format!(
+        "{runs} run, {not_checked} not checked; edits introduced {introduced} findings, and {resolved} went again"
     )
 }
 

@@ -47,6 +47,7 @@ mod statusline;
 mod table;
 mod tasks;
 mod telemetry;
+mod tests;
 mod trace;
 mod trust;
 mod uninstall_hooks;
@@ -107,6 +108,7 @@ pub enum Command {
     Viz(viz::Args),
     Query(query::Args),
     Recurrence(recurrence::Args),
+    Tests(tests::Args),
     Impact(impact::Args),
     Verify(verify::Args),
     Adopt(verify::adopt::Args),
@@ -177,6 +179,7 @@ impl Command {
             Self::Viz(args) => args.run(project, ui),
             Self::Query(args) => args.run(project, ui),
             Self::Recurrence(args) => args.run(project, ui),
+            Self::Tests(args) => args.run(project, ui),
             Self::Impact(args) => args.run(project, ui),
             Self::Verify(args) => args.run(project, ui),
             Self::Adopt(args) => args.run(project, ui),

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use interlinked_config::edit::{self, Change, Operation, Revision};
-use interlinked_config::{Config, Family, File, Mode};
+use interlinked_config::{Config, Family, File, Mode, Posture, Stance};
 use interlinked_project::Project;
 use serde::Serialize;
 use similar::TextDiff;
@@ -16,7 +16,7 @@ const KEY: &str = "mode";
 /// The next step after an edit of the configuration was refused.
 const MEND: &str = "nothing was changed; mend that and run this again";
 
-/// Show or set how readily the guard asks
+/// Show or set how readily the guard asks, and what else is asked of an agent
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The mode to switch to
@@ -38,6 +38,7 @@ struct Report {
     /// In force, now that the command has run.
     mode: Mode,
     source: String,
+    posture: Posture,
     #[serde(skip_serializing_if = "Option::is_none")]
     requested: Option<Mode>,
     written: Vec<String>,
@@ -54,6 +55,8 @@ impl Args {
                 key: KEY,
                 operation: Operation::Set(mode.to_string()),
             });
+            // Changes to one file must stand side by side.
+            let changes = [&mode.posture_changes(self.local)[..], &changes].concat();
             let plan = edit::plan(project, &changes).hint(MEND)?;
             if self.diff {
                 diff = Some(plan.iter().map(|revision| unified(project, revision)).collect());
@@ -78,7 +81,8 @@ impl Args {
                 "your {source} wins; to change it too, run: interlinked mode {requested} --local"
             ));
         }
-        ui.report(&Report { mode, source, requested: self.name, written, diff })?;
+        let posture = config.posture();
+        ui.report(&Report { mode, source, posture, requested: self.name, written, diff })?;
         Ok(ExitCode::SUCCESS)
     }
 }
@@ -117,6 +121,23 @@ pub fn meaning(mode: Mode) -> &'static str {
     }
 }
 
+fn stances(posture: Posture) -> [[&'static str; 2]; 5] {
+    let Posture { test_first, coverage, scenarios, stop_nudges, commit_cadence } = posture;
+    let row = |(what, stance)| match stance {
+        Stance::Quiet => [what, "quiet"],
+        Stance::Advise => [what, "advised"],
+        Stance::Enforce => [what, "enforced"],
+    };
+    [
+        ("A test for a new file", test_first),
+        ("Coverage of new lines", coverage),
+        ("Required scenarios", scenarios),
+        ("A test run before a stop", stop_nudges),
+        ("Commits along the way", commit_cadence),
+    ]
+    .map(row)
+}
+
 fn unified(project: &Project, revision: &Revision) -> String {
     let name = project.display(&revision.file.path(project));
     let lines =
@@ -142,6 +163,7 @@ impl fmt::Display for Report {
                 "\n{}",
                 columns(Mode::ALL.map(|mode| [mark(mode), mode.name(), meaning(mode)]))
             )?;
+            write!(f, "\n{}", columns(stances(self.posture)))?;
         }
         Ok(())
     }

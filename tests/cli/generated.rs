@@ -80,6 +80,7 @@ fn identity_row(client: &Client) -> String {
             Block::Decision => "`decision: block`",
             Block::Discontinue => "`continue: false`",
             Block::Status => "exit 2",
+            Block::FollowUp | Block::Continue => unreachable!("these only continue a turn"),
         };
         format!("{answer} on `{}`", event(EventKind::Prompt))
     });

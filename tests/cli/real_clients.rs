@@ -194,6 +194,7 @@ scenarios! {
 }
 
 mod briefing;
+mod checks;
 mod conformance;
 mod guests;
 mod mcp;

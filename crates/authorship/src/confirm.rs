@@ -61,6 +61,7 @@ pub fn confirm(record: &Record, note: &mut Note, ending: Ending, others: &mut [N
             file.is_contested |= is_rival;
         }
     }
+    record.list_confirmed(note, &changes);
     if !note.is_literal || ending != Ending::Ran {
         record.announce(note, &changes);
     }

@@ -23,7 +23,38 @@ pub struct Revision {
     after: State,
 }
 
+/// What one call changed, as this process has just confirmed.
+pub struct Confirmed {
+    pub client: String,
+    pub session: String,
+    pub subagent: Option<String>,
+    pub tool: String,
+    pub call_id: Option<String>,
+    /// Each file, and unless it is new, the digest of what it held, for [`Record::content`].
+    pub files: Vec<(PathBuf, Option<String>)>,
+}
+
 impl Record<'_> {
+    /// Sets `changes` aside for [`Record::take_confirmed`].
+    pub(crate) fn list_confirmed(&self, note: &Note, changes: &[Change]) {
+        let file = |change: &Change| {
+            (self.path(&change.name), change.before.as_ref().map(|it| it.digest.as_str().into()))
+        };
+        self.confirmed.borrow_mut().push(Confirmed {
+            client: note.client.clone(),
+            session: note.session.clone(),
+            subagent: note.subagent.clone(),
+            tool: note.tool.clone(),
+            call_id: note.call_id.clone(),
+            files: changes.iter().map(file).collect(),
+        });
+    }
+
+    /// Of any session, whatever the tool.
+    pub fn take_confirmed(&self) -> Vec<Confirmed> {
+        self.confirmed.take()
+    }
+
     /// Sets `changes` aside for [`Record::take_changed`].
     pub(crate) fn announce(&self, note: &Note, changes: &[Change]) {
         for is_sure in [true, false] {

@@ -24,7 +24,7 @@ mod session;
 mod state;
 mod undo;
 
-pub use crate::history::Revision;
+pub use crate::history::{Confirmed, Revision};
 pub use crate::others::{Author, Footprint};
 pub use crate::record::Record;
 pub use crate::session::Session;

@@ -16,6 +16,7 @@ use interlinked_secrets::{Secrecy, secrecy};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::history::Confirmed;
 use crate::state::{Digest, Sight};
 
 /// The version of all the formats below it. A release that changes one starts a new folder.
@@ -28,6 +29,7 @@ pub struct Record<'a> {
     pub(crate) top: &'a Path,
     pub(crate) dir: PathBuf,
     pub(crate) changed: RefCell<Vec<Changed>>,
+    pub(crate) confirmed: RefCell<Vec<Confirmed>>,
 }
 
 /// The record's folders. Each file is found by a hash, so nothing is ever searched for.
@@ -52,7 +54,13 @@ impl<'a> Record<'a> {
         let repository = project.repository.as_ref();
         let top = repository.map_or(&project.root, |repository| &repository.top);
         let dir = project.private_dir()?.join(FOLDER);
-        Some(Self { repository, top, dir, changed: RefCell::default() })
+        Some(Self {
+            repository,
+            top,
+            dir,
+            changed: RefCell::default(),
+            confirmed: RefCell::default(),
+        })
     }
 
     /// `None` for what lies outside the work tree.
@@ -95,8 +103,13 @@ impl<'a> Record<'a> {
     }
 
     pub(crate) fn kept(&self, digest: &Digest) -> Option<Vec<u8>> {
-        let bytes = fs::read(self.shelf(Shelf::Content).join(digest.as_str())).ok()?;
-        (Digest::of(&bytes) == *digest).then_some(bytes)
+        self.content(digest.as_str())
+    }
+
+    /// `None` for what was too large or secret to keep, or has expired.
+    pub fn content(&self, digest: &str) -> Option<Vec<u8>> {
+        let bytes = fs::read(self.shelf(Shelf::Content).join(digest)).ok()?;
+        (Digest::of(&bytes).as_str() == digest).then_some(bytes)
     }
 }
 

@@ -179,6 +179,11 @@ impl Run {
         format!("{} {}", self.check, self.settings.as_ref().unwrap_or(&self.folder).display())
     }
 
+    /// Whether it checks a whole project.
+    pub fn is_heavy(&self) -> bool {
+        self.checker.is_heavy
+    }
+
     /// Whether `file` is of a kind that it checks, and not one that only sets it up.
     pub fn checks(&self, file: &str) -> bool {
         self.endings.iter().any(|ending| file.ends_with(ending))

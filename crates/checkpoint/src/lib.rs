@@ -27,6 +27,7 @@ mod status;
 mod store;
 mod take;
 mod tracked;
+mod trees;
 mod worktree;
 
 pub use error::Error;
@@ -38,3 +39,4 @@ pub use record::{Checkpoint, Reason, Saved, SavedKind, Skipped, Trigger};
 pub use restore::{Outcome, Preview};
 pub use store::{Change, Store};
 pub use take::{Request, take};
+pub use trees::{Altered, Trees};

@@ -218,7 +218,7 @@ impl From<Entry> for Wanted {
 }
 
 /// The work tree as a git tree that no ref keeps, and the paths that it lacks.
-fn present(
+pub(crate) fn present(
     worktree: &Worktree,
     whole: BTreeSet<TreePath>,
 ) -> Result<(String, Vec<TreePath>), Error> {

@@ -101,10 +101,7 @@ impl<'a> Store<'a> {
             (None, Some(commit)) => {
                 self.worktree.resolve(commit).ok_or_else(|| Error::Gone(to.id.clone()))?
             }
-            (None, None) => {
-                let empty_tree = self.worktree.git(["hash-object", "-t", "tree", "--stdin"]);
-                text(git::run(empty_tree, b"")?.stdout.trim_ascii())
-            }
+            (None, None) => self.worktree.empty_tree()?,
         };
         let skipped = from.into_iter().chain([to]).flat_map(|checkpoint| &checkpoint.skipped);
         let skipped = skipped.map(|one| one.path.clone()).collect();

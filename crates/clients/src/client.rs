@@ -6,7 +6,7 @@ use interlinked_model::EventKind;
 use serde_json::Value;
 
 use crate::wrapper::{self, Quirk};
-use crate::{CLIENTS, Context, Door, Fields, File, Refusal, Scope};
+use crate::{Block, CLIENTS, Context, Door, Fields, File, Refusal, Scope};
 
 #[derive(Debug)]
 pub struct Client {
@@ -66,6 +66,13 @@ pub struct Client {
     /// The others' are not known, and they are held to the same.
     pub context_limit: usize,
     pub door: Door,
+    /// How an agent that wants to stop is made to go on. `None` where no hook can do that.
+    pub resume: Option<Block>,
+    /// Whether the model is shown the reason for that twice, as in Claude Code 2.1.328. All but
+    /// its last line then goes as context.
+    pub repeats_stop_reason: bool,
+    /// The key under which a hook leaves words for the person, where stderr is not shown.
+    pub aside_key: Option<&'static str>,
 
     /// Whether a turn may begin without an event for its prompt.
     pub may_skip_prompts: bool,
@@ -84,6 +91,8 @@ pub struct Hook {
     pub timeout_seconds: u64,
     /// Whether context in the answer reaches the model.
     pub carries_context: bool,
+    /// Whether the answer may name files for the client to watch.
+    pub takes_watch_paths: bool,
     /// The tool that the event is about, where the payload names none.
     pub tool: Option<&'static str>,
     /// What says "no objection". It is silence wherever the client accepts that.
@@ -133,7 +142,7 @@ impl PartialEq for Client {
 
 impl Hook {
     pub(crate) const fn new(event: &'static str, kind: EventKind) -> Self {
-        Self { event, kind, timeout_seconds: 60, carries_context: false, tool: None, neutral: "" }
+        Self { event, kind, timeout_seconds: 60, carries_context: false, takes_watch_paths: false, tool: None, neutral: "" }
     }
 
     /// For events that hold up the client's exit. Codex warns about more than three seconds.
@@ -143,6 +152,10 @@ impl Hook {
 
     pub(crate) const fn with_context(self) -> Self {
         Self { carries_context: true, ..self }
+    }
+
+    pub(crate) const fn watching(self) -> Self {
+        Self { takes_watch_paths: true, ..self }
     }
 
     pub(crate) const fn about(self, tool: &'static str) -> Self {

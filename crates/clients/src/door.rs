@@ -28,7 +28,7 @@ pub enum Entrance {
     Closed,
 }
 
-/// How a client wants to be told that a prompt must not reach the model.
+/// How a client wants to be told that a prompt must not reach the model, or a turn not end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Block {
     /// `"decision": "block"`, and `reason`.
@@ -37,6 +37,10 @@ pub enum Block {
     Discontinue,
     /// Exit status 2, with the reason on stderr.
     Status,
+    /// `followup_message`.
+    FollowUp,
+    /// `"decision": "continue"`, and `reason`.
+    Continue,
 }
 
 impl Door {
@@ -57,6 +61,8 @@ impl Block {
         let answer = match self {
             Self::Decision => json!({ "decision": "block", "reason": reason }),
             Self::Discontinue => json!({ "continue": false, "user_message": reason }),
+            Self::FollowUp => json!({ "followup_message": reason }),
+            Self::Continue => json!({ "decision": "continue", "reason": reason }),
             Self::Status => {
                 return Reply { exit: Exit::Blocked, ..Reply::error(EventKind::Prompt, reason) };
             }

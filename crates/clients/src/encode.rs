@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use interlinked_model::text::shorten;
 use interlinked_model::{Decision, EventKind, Verdict};
 use serde_json::{Value, json};
@@ -90,6 +92,15 @@ impl Reply {
         }))
     }
 
+    /// The same answer, which also has the client watch `paths` and no others.
+    pub fn watching(self, native: &str, paths: &[PathBuf]) -> Self {
+        let answer = serde_json::from_str(if self.stdout.is_empty() { "{}" } else { &self.stdout });
+        let Ok(mut answer @ Value::Object(_)) = answer else { return self };
+        answer["hookSpecificOutput"]["hookEventName"] = native.into();
+        answer["hookSpecificOutput"]["watchPaths"] = paths.iter().filter_map(|it| it.to_str()).collect();
+        Self { stdout: answer.to_string(), ..self }
+    }
+
     pub fn stdout(text: impl Into<String>) -> Self {
         Self { stdout: text.into(), ..Self::default() }
     }
@@ -123,6 +134,18 @@ pub fn encode(client: &Client, native: &str, decision: &Decision) -> Reply {
         (BeforeTool, Verdict::Ask | Verdict::Deny) => refuse(client, &hook, "deny", message),
         (WorktreeCreate, Verdict::Ask | Verdict::Deny) => Reply::error(WorktreeCreate, message),
         (Prompt, Verdict::Deny) => client.door.block.map_or_else(aside, |it| it.reply(message)),
+        (Stop, Verdict::Deny) if client.repeats_stop_reason && message.contains('\n') => {
+            let (details, reason) = message.rsplit_once('\n').unwrap_or_default();
+            let mut answer = envelope(&hook, json!({ "additionalContext": details }));
+            (answer["decision"], answer["reason"]) = ("block".into(), reason.into());
+            Reply::json(answer)
+        }
+        (Stop | SubagentStop, Verdict::Deny) => {
+            client.resume.map_or_else(aside, |it| it.reply(message))
+        }
+        (Stop | SubagentStop, Verdict::Warn) => {
+            client.aside_key.map_or_else(aside, |key| Reply::json(json!({ key: message })))
+        }
         (BeforeCompact, Verdict::Warn) if client.door.steers_compaction => Reply::stdout(message),
         // Context on Stop would restart Claude Code, and counts as a failed hook in Codex.
         (_, Verdict::Warn) => Reply::context(client, native, message).unwrap_or_else(aside),

@@ -41,6 +41,10 @@ impl Language {
         Self::of(file).filter(|_| !is_other)
     }
 
+    pub fn of_test(file: &str) -> Option<Self> {
+        Self::of(file).filter(|_| is_test(file))
+    }
+
     /// Whether a line may hold something to run. A coverage report has the last word.
     pub fn may_execute(self, line: &str) -> bool {
         let line = line.trim();

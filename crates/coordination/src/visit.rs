@@ -99,7 +99,7 @@ impl<'a> Visit<'a> {
         use EventKind::*;
         let is_routine = matches!(
             self.event.kind,
-            BeforeTool | PermissionRequest | AfterTool | ToolFailed | Other
+            BeforeTool | PermissionRequest | AfterTool | ToolFailed | AfterBatch | Other
         );
         if is_routine && self.is_calm() {
             return Ok(None);

@@ -29,18 +29,18 @@ pub fn has_crashed(project: &Project) -> bool {
 
 /// Has the daemon look for work now, or starts it from `program`, and does not wait for it. After
 /// a failed start it pauses, so that a lasting fault does not cost a process on every event.
-pub fn wake(project: &Project, program: &Path) {
+/// False when none is to be expected.
+pub fn wake(project: &Project, program: &Path) -> bool {
     const PAUSE_SECONDS: i64 = 60;
-    let Some(claim) = claim::path(project) else { return };
+    let Some(claim) = claim::path(project) else { return false };
     if claim::holder(&claim).is_some() {
-        return socket::knock(&socket::path(project));
+        socket::knock(&socket::path(project));
+        return true;
     }
     let has_just_failed = crate::ledger::last(project).is_some_and(|row| {
         let age = jiff::Timestamp::now().as_second() - row.ts.as_second();
         matches!(row.reason.as_deref(), Some("startup-failed" | "socket-taken"))
             && (0..PAUSE_SECONDS).contains(&age)
     });
-    if !has_just_failed {
-        drop(launch(project, program, &[]));
-    }
+    !has_just_failed && launch(project, program, &[]).is_ok()
 }

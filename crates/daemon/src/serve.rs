@@ -35,6 +35,10 @@ pub trait Chores {
     fn has_news(&mut self) -> bool;
     /// What is due now. It is not asked again until that has ended.
     fn next(&mut self) -> Option<Command>;
+    /// Whether its processes are a reason to stay.
+    fn defers_idleness(&self) -> bool {
+        true
+    }
 }
 
 struct Daemon<'a> {
@@ -49,8 +53,14 @@ struct Daemon<'a> {
     /// One that was in force at the start is no reason to leave.
     was_stood_down: bool,
     busy_at: Instant,
-    /// What runs in each lane.
-    running: Vec<Option<Child>>,
+    lanes: Vec<Lane>,
+}
+
+#[derive(Default)]
+struct Lane {
+    running: Option<Child>,
+    /// A chore that fails is likely to be due again at once, and to fail again.
+    failed_at: Option<Instant>,
 }
 
 type Build = (u64, u64, i64, i64);
@@ -126,7 +136,7 @@ impl<'a> Daemon<'a> {
             build: build(&options.program),
             was_stood_down: stand_down::active(project, Timestamp::now()).is_some(),
             busy_at: Instant::now(),
-            running: Vec::new(),
+            lanes: Vec::new(),
         }))
     }
 
@@ -152,11 +162,11 @@ impl<'a> Daemon<'a> {
         (request == Request::Stop).then_some("stopped")
     }
 
-    fn look_around(&mut self, lanes: &mut [&mut dyn Chores]) -> Option<&'static str> {
-        self.running.resize_with(lanes.len(), || None);
-        for (lane, running) in lanes.iter_mut().zip(&mut self.running) {
-            running.take_if(|chore| !matches!(chore.try_wait(), Ok(None)));
-            if lane.has_news() || running.is_some() {
+    fn look_around(&mut self, work: &mut [&mut dyn Chores]) -> Option<&'static str> {
+        self.lanes.resize_with(work.len(), Lane::default);
+        for (chores, lane) in work.iter_mut().zip(&mut self.lanes) {
+            lane.reap();
+            if chores.has_news() || lane.running.is_some() && chores.defers_idleness() {
                 self.busy_at = Instant::now();
             }
         }
@@ -173,9 +183,9 @@ impl<'a> Daemon<'a> {
             }
             () if is_stood_down => return None,
             () => {
-                let free = lanes.iter_mut().zip(&mut self.running).filter(|(_, it)| it.is_none());
-                for (lane, running) in free {
-                    *running = lane.next().and_then(|mut command| detach(&mut command).ok());
+                let free = work.iter_mut().zip(&mut self.lanes).filter(|(_, lane)| lane.is_free());
+                for (chores, lane) in free {
+                    lane.running = chores.next().and_then(|mut command| detach(&mut command).ok());
                 }
                 return None;
             }
@@ -184,7 +194,7 @@ impl<'a> Daemon<'a> {
     }
 
     fn is_working(&self) -> bool {
-        self.running.iter().any(Option::is_some)
+        self.lanes.iter().any(|lane| lane.running.is_some())
     }
 
     /// A program that is still being copied does not run, and is tried again later.
@@ -194,6 +204,21 @@ impl<'a> Daemon<'a> {
             |output: std::process::Output| output.stdout.starts_with(b"interlinked ");
         build(program).is_some_and(|now| Some(now) != self.build)
             && Command::new(program).arg("--version").output().is_ok_and(names_itself)
+    }
+}
+
+impl Lane {
+    fn reap(&mut self) {
+        let Some(ended) = self.running.as_mut().and_then(|it| it.try_wait().transpose()) else {
+            return;
+        };
+        self.running = None;
+        self.failed_at = (!ended.is_ok_and(|status| status.success())).then(Instant::now);
+    }
+
+    fn is_free(&self) -> bool {
+        const PAUSE: Duration = Duration::from_secs(2);
+        self.running.is_none() && self.failed_at.is_none_or(|at| at.elapsed() >= PAUSE)
     }
 }
 

@@ -216,7 +216,7 @@ fn row_type(kind: EventKind) -> &'static str {
         EventKind::Interrupt => "interrupt",
         EventKind::Notification => "notification",
         EventKind::WorktreeCreate => "worktree_create",
-        EventKind::Other => "other",
+        EventKind::AfterBatch | EventKind::Other => "other",
     }
 }
 

@@ -19,6 +19,7 @@ use std::path::Path;
 use interlinked_config::{Call, GuardConfig};
 use interlinked_model::{Action, Event};
 use interlinked_project::Project;
+use interlinked_shell::{Dialect, Reading};
 use jiff::Timestamp;
 
 pub use crate::facts::is_disposable;
@@ -53,6 +54,11 @@ impl History for () {
 /// [`judge_in`] a new session.
 pub fn judge(project: &Project, config: &GuardConfig, event: &Event) -> Judgement {
     judge_in(project, config, event, &())
+}
+
+/// What a line of shell does, and which programs it runs.
+pub fn read_shell(project: &Project, cwd: &Path, line: &str) -> Reading {
+    interlinked_shell::trace(line, Dialect::Bash, cwd, &effects::Site { cwd, project })
 }
 
 /// Has no side effects. An event with no call passes.

@@ -1,7 +1,7 @@
 use std::time::{Instant, SystemTime};
 
 use interlinked_authorship::{Record, Session};
-use interlinked_clients::{Client, Reply, encode};
+use interlinked_clients::{Client, Hook, Reply, encode};
 use interlinked_config::Config;
 use interlinked_evidence::runtime;
 use interlinked_guard::{grants, judge};
@@ -14,9 +14,10 @@ use crate::boundary::Stage;
 use crate::briefing::Briefing;
 use crate::caller::{self, Call};
 use crate::decide::Gate;
+use crate::edits::Edits;
 use crate::record::{record, record_changes};
 use crate::team::Team;
-use crate::{SELF_TEST, background, memo, reminders, snapshot, worktree};
+use crate::{SELF_TEST, background, memo, postures, reminders, snapshot, watch, worktree};
 
 pub fn answer(arguments: &Arguments, stage: &Stage) {
     let start = Instant::now();
@@ -55,20 +56,31 @@ pub fn answer(arguments: &Arguments, stage: &Stage) {
     let is_judged = event.kind.gates() && refusal.is_none();
     let mut judged = is_judged.then(|| gate.decide(&config.guard, stage));
     if let Some((judgement, decision)) = &mut judged {
+        postures::enforce(project, &config, event, judgement, decision);
         reminders::add(project, &config, event, judgement, decision);
     }
     let decision = refusal.as_ref().or(judged.as_ref().map(|(_, decision)| decision));
     let held = refusal.is_none().then(|| relay(client, project, event, decision)).flatten();
     let said = briefing.add_to(held.or(decision.cloned()).unwrap_or(Decision::PASS));
-    set_reply(&team.and_then(|team| team.follow(&said)).unwrap_or(said));
+    let mut said = team.and_then(|team| team.follow(&said)).unwrap_or(said);
+    let edits =
+        Edits::new(client, project, event).filter(|_| is_set_up && config.flag("check_edits"));
+    let last_word = edits.as_ref().filter(|edits| edits.speaks_last());
+    if last_word.is_some() {
+        stage.fall_back_on(reply(client, project, event, &said));
+    } else {
+        said = edits.iter().fold(said, |said, edits| edits.add_to(said));
+        set_reply(&said);
+    }
     let took = start.elapsed();
 
     if is_set_up {
         // An event that we take only to carry context says nothing worth keeping.
-        if client.hook(&event.native).is_none_or(|hook| hook.kind != EventKind::Other) {
+        let only_carries =
+            |hook: &Hook| matches!(hook.kind, EventKind::Other | EventKind::AfterBatch);
+        if !client.hook(&event.native).is_some_and(only_carries) {
             record(&config, event, decision, took);
         }
-        background::start(client, project, &config, event, decision);
         // A call through another client's hook shows nothing about the caller's own.
         if client == arguments.client {
             let _ = runtime::mark(&project.config_dir, client.id, &event.native, now);
@@ -84,6 +96,14 @@ pub fn answer(arguments: &Arguments, stage: &Stage) {
             .iter()
             .flat_map(Record::take_changed)
             .for_each(|it| record_changes(project, &config, &it));
+        if let Some(edits) = &edits {
+            edits.queue(authorship.iter().flat_map(Record::take_confirmed).collect());
+        }
+        if let Some(edits) = last_word {
+            said = edits.add_to(said);
+            set_reply(&said);
+        }
+        background::start(client, project, &config, event, said.verdict);
     }
     if is_unannounced || matches!(event.kind, EventKind::SessionStart | EventKind::Stop) {
         memo::sweep(project);
@@ -105,6 +125,7 @@ fn follow(client: &Client, project: &Project, event: &Event, session: Option<&Se
         _ => None,
     };
     snapshot::around_turn(project, client, event);
+    watch::follow(project, event);
 }
 
 /// Holds a warning that this event cannot show, or returns those that it can.
@@ -135,6 +156,6 @@ fn reply(client: &Client, project: &Project, event: &Event, decision: &Decision)
         Some(Action::CreateWorktree { name }) if !decision.verdict.stops() => {
             worktree::create(project, name)
         }
-        _ => encode(client, &event.native, decision),
+        _ => watch::publish(client, project, event, encode(client, &event.native, decision)),
     }
 }

@@ -8,30 +8,28 @@ use std::process::{Child, Command};
 
 use interlinked_clients::Client;
 use interlinked_config::Config;
-use interlinked_daemon::{detach, has_crashed, wake};
+use interlinked_daemon::{detach, has_crashed};
 use interlinked_evidence::Log;
 use interlinked_evidence::upkeep::{self, Settings};
-use interlinked_model::{Decision, Event, EventKind, Verdict};
+use interlinked_model::{Event, EventKind, Verdict};
 use interlinked_project::Project;
 use rustix::process::{Pid, setpriority_process};
 
 use crate::memo;
 
-pub fn start(
-    client: &Client,
-    project: &Project,
-    config: &Config,
-    event: &Event,
-    decision: Option<&Decision>,
-) {
+/// The memo of a stop at which we made the agent go on, and so did not call it done.
+const RESUMED: &str = "resumed";
+
+pub fn start(client: &Client, project: &Project, config: &Config, event: &Event, verdict: Verdict) {
     let starts_turn = matches!(event.kind, EventKind::SessionStart | EventKind::Prompt);
     let has_work =
         || Settings::load(&config.data_dir).is_ok_and(|it| it.auto_index || it.auto_compact);
     if starts_turn && has_work() || has_crashed(project) {
-        let _ = program().inspect(|program| wake(project, program));
+        wake(project);
     }
-    let verdict = decision.map_or(Verdict::Pass, |decision| decision.verdict);
-    if let Some(news) = news(client, event, verdict).filter(|_| config.flag("notify")) {
+    if let Some(news) =
+        config.flag("notify").then(|| news(client, project, event, verdict)).flatten()
+    {
         let _ = run(project, &["notify", "show", &format!("{} {news}", client.title)]);
     }
     let has_warm_up = || config.flag("warm_up") && !config.texts("warm_up_commands").is_empty();
@@ -53,12 +51,29 @@ pub fn start(
     }
 }
 
+/// False when no daemon is to be expected.
+pub fn wake(project: &Project) -> bool {
+    program().is_ok_and(|program| interlinked_daemon::wake(project, &program))
+}
+
 /// Why the person should look now, if they should.
-fn news(client: &Client, event: &Event, verdict: Verdict) -> Option<&'static str> {
+fn news(
+    client: &Client,
+    project: &Project,
+    event: &Event,
+    verdict: Verdict,
+) -> Option<&'static str> {
     let announces_requests = client.hook_for(EventKind::PermissionRequest).is_some();
     let waits = match event.kind {
+        EventKind::Stop if event.subagent.is_some() => false,
+        EventKind::Stop if verdict == Verdict::Deny => {
+            memo::note(project, event, RESUMED, "");
+            false
+        }
         EventKind::Stop => {
-            return (event.subagent.is_none() && !event.is_reentry).then_some("is done");
+            let was_put_off = memo::recall(project, event, RESUMED).is_some();
+            memo::forget(project, event, RESUMED);
+            return (was_put_off || !event.is_reentry).then_some("is done");
         }
         EventKind::BeforeTool => verdict == Verdict::Ask && client.can_ask,
         EventKind::PermissionRequest => verdict != Verdict::Deny,

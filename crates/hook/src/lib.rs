@@ -7,12 +7,15 @@ mod boundary;
 mod briefing;
 mod caller;
 mod decide;
+mod edits;
 mod identity;
 mod memo;
+mod postures;
 mod record;
 mod reminders;
 mod snapshot;
 mod team;
+mod watch;
 mod worktree;
 
 use std::process::ExitCode;

@@ -60,6 +60,8 @@ pub enum EventKind {
     PermissionRequest,
     AfterTool,
     ToolFailed,
+    /// All the calls of one of the model's answers have ended.
+    AfterBatch,
     Stop,
     SubagentStart,
     SubagentStop,

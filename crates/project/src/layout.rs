@@ -141,6 +141,19 @@ impl Project {
         Ok(())
     }
 
+    /// As [`Project::prepare`], before a team's file is written there. An ignore file of ours from
+    /// an earlier release may not yet let it through.
+    pub fn prepare_for_team(dir: &Path) -> io::Result<()> {
+        Self::prepare(dir)?;
+        let ignore = dir.join(".gitignore");
+        let text = String::from_utf8(files::read_optional(&ignore)?.unwrap_or_default());
+        let is_ours = |text: &str| text.lines().all(|line| GITIGNORE.lines().any(|it| it == line));
+        if text.is_ok_and(|text| text != GITIGNORE && text.starts_with('#') && is_ours(&text)) {
+            files::write_private(&ignore, GITIGNORE.as_bytes())?;
+        }
+        Ok(())
+    }
+
     /// `path` as a person would write it: from the root, or from `~`.
     pub fn display(&self, path: &Path) -> String {
         let from_home = || Some(Path::new("~").join(path.strip_prefix(self.env.home()?).ok()?));

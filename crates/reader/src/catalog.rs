@@ -70,7 +70,7 @@ const SOURCES: &[(&str, Writer, &str, &str)] = &[
     ("quality", Typescript, "mutation-findings", "results of background mutation jobs"),
     ("quality", Typescript, "mutation-receipts", "what each mutation run was given"),
     ("quality", Typescript, "mutation-runs", "mutants killed and surviving"),
-    ("quality", Typescript, "obligations", "debts opened and discharged"),
+    ("quality", Command, "obligations", "what is owed for a file's bytes, and the receipts"),
     ("quality", Typescript, "recurrence-scans", "scans for recurring mistakes"),
     ("quality", Typescript, "recurrences", "mistakes that were caught or missed"),
     ("quality", Typescript, "simplification-runs=findings/simplification-runs", "simplification reviews"),

@@ -62,6 +62,7 @@ impl Field {
             Self::Summary => &["summary", "message", "text", "reason", "command", "action.command"],
             Self::File => &[
                 "files_modified",
+                "files",
                 "file",
                 "file_path",
                 "path",

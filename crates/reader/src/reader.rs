@@ -47,6 +47,10 @@ impl Reader {
         Self { scope: Scope::Within(budget), ..self }
     }
 
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
     pub fn list(&self) -> Listing {
         if self.is_file { Listing::of_file(&self.dir) } else { Listing::of(&self.dir) }
     }

@@ -8,7 +8,7 @@ use interlinked_project::json;
 use serde::Serialize;
 use serde_json::Map;
 
-use crate::policy::{every_gate, first};
+use crate::policy::every_gate;
 use crate::{Mode, Package, Policy, Scenario, Tree};
 
 const MANIFESTS: &str = "Cargo.toml go.mod package.json pyproject.toml";
@@ -36,7 +36,7 @@ pub fn discover(tree: &Tree) -> Proposal {
         .map(|(folder, names)| package(tree, folder, names))
         .partition(|package| !package.scenarios.is_empty());
     let gap = |it: &Package| format!("{}: no script or test is named as end-to-end", it.id);
-    let policy = Policy { version: first(), projects, unknown: Map::new() };
+    let policy = Policy { projects, ..Policy::default() };
     Proposal { policy, gaps: bare.iter().map(gap).collect() }
 }
 

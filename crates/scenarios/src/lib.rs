@@ -21,7 +21,7 @@ use serde_json::json;
 pub use discover::{Proposal, discover};
 pub use doctor::{Check, Outcome, doctor};
 pub use policy::{Gate, Mode, Package, Policy, Scenario};
-pub use run::run;
+pub use run::{run, shell};
 pub use tree::Tree;
 
 #[derive(Debug, thiserror::Error)]

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
-use interlinked_obligations::covers;
+use interlinked_obligations::{Obligation, covers};
 use interlinked_project::{Project, json};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -73,7 +73,7 @@ pub enum Gate {
     Ci,
 }
 
-pub(crate) fn first() -> u32 {
+fn first() -> u32 {
     1
 }
 
@@ -121,6 +121,11 @@ impl Policy {
         self.projects.iter().flat_map(Package::cases)
     }
 
+    /// One for each of its cases.
+    pub fn obligations(&self, tree: &Tree) -> Result<Vec<Obligation>, Error> {
+        self.cases().map(|case| case.obligation(tree)).collect()
+    }
+
     /// What `base` required and this does not. A changed command is for a reviewer to judge.
     pub fn weakenings(&self, base: &Self, tree: &Tree) -> Vec<String> {
         let of_case = |then: Case| {
@@ -160,6 +165,12 @@ impl Policy {
         } else {
             self.projects.iter().find_map(|it| Some(format!("{} {}", it.id, it.fault()?)))
         }
+    }
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self { version: first(), projects: Vec::new(), unknown: Map::new() }
     }
 }
 

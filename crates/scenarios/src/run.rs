@@ -1,6 +1,7 @@
 //! Runs a scenario in a throwaway copy. That keeps its files out of the project; it is no sandbox.
 
 use std::os::unix::fs::symlink;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
@@ -30,7 +31,7 @@ pub fn run(case: Case, tree: &Tree, timeout: Duration) -> Result<(Obligation, Re
     }
     let folder = copy.root.join(&package.root);
     let mut lines = package.prepare.iter().chain([&scenario.command]);
-    match lines.try_for_each(|line| shell(line, &folder, timeout)) {
+    match lines.try_for_each(|line| step(line, &folder, timeout)) {
         Ok(()) => {}
         Err(Fault::Failed(words)) => receipt.findings.push(words),
         Err(Fault::Unavailable(words)) => receipt.unavailable.push(words),
@@ -38,20 +39,27 @@ pub fn run(case: Case, tree: &Tree, timeout: Duration) -> Result<(Obligation, Re
     Ok((obligation, receipt))
 }
 
+/// `line` in a process group of its own. Since Ctrl-C does not reach that group, it ends itself
+/// when this process has gone, with any server that it started.
+pub fn shell(line: &str, folder: &Path) -> Command {
+    const TETHERED: &str = r#"(while kill -0 $PPID; do sleep 1; done; kill -KILL 0) >/dev/null 2>&1 & exec sh -c "$0""#;
+    let mut command = Command::new("sh");
+    command.args(["-c", TETHERED, line]).current_dir(folder).process_group(0);
+    // In one of git's hooks these would lead the copy's commands back to the real repository.
+    for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
+        command.env_remove(name);
+    }
+    command
+}
+
 enum Fault {
     Failed(String),
     Unavailable(String),
 }
 
-fn shell(line: &str, folder: &Path, timeout: Duration) -> Result<(), Fault> {
-    let mut command = Command::new("sh");
-    command.args(["-c", line]).current_dir(folder);
-    // In one of git's hooks these would lead the copy's commands back to the real repository.
-    for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
-        command.env_remove(name);
-    }
+fn step(line: &str, folder: &Path, timeout: Duration) -> Result<(), Fault> {
     let unfinished = |why: Unchecked| Fault::Unavailable(format!("`{line}`: {why}"));
-    let output = process::output(&mut command, timeout).map_err(unfinished)?;
+    let output = process::output(&mut shell(line, folder), timeout).map_err(unfinished)?;
     let words = |end: String| {
         let printed: Vec<_> = output.stdout.lines().chain(output.stderr.lines()).collect();
         let last = printed[printed.len().saturating_sub(KEPT_LINES)..].iter();

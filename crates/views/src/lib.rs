@@ -7,6 +7,7 @@
 //! Nothing here prints or writes. A source that is silent is [`Evidence::NotRecorded`], never zero.
 
 pub mod census;
+pub mod check_runs;
 mod evidence;
 mod files;
 pub mod impact;

@@ -2,7 +2,7 @@ use std::collections::{HashMap, VecDeque};
 
 use interlinked_reader::Record;
 
-use crate::{Kind, Phase, Step};
+use crate::{Kind, Phase, Step, check_runs};
 
 /// How far back the start of a call is looked for when a row has no id for it.
 const REACH: usize = 256;
@@ -31,6 +31,10 @@ impl Timeline {
 
     /// The call that `part` continues.
     fn find(&self, part: &Step) -> Option<usize> {
+        // The check of an edit names its call, but has a time and a story of its own.
+        if part.sources.contains(check_runs::SOURCE) {
+            return None;
+        }
         let is_start = part.phases.contains(&Phase::Start);
         if let Some(key) = key(part) {
             let at = self.calls.get(&key)? - self.removed;

@@ -70,7 +70,7 @@ impl About {
         Some(Self {
             changed_by: changed.map(|file| (file.path, file.changed_by)).collect(),
             lines: (!path.is_dir()).then(lines),
-            obligations: obligations::open(reader, &project.root, &path),
+            obligations: obligations::open(project, reader, &path),
         })
     }
 }

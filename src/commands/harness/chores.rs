@@ -1,6 +1,6 @@
 //! What the daemon does while agents work.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -8,6 +8,7 @@ use interlinked_config::Config;
 use interlinked_daemon::Chores;
 use interlinked_evidence::Log;
 use interlinked_evidence::upkeep::Settings;
+use interlinked_feedback::Spool;
 use interlinked_project::Project;
 
 const PAUSE: Duration = Duration::from_secs(60);
@@ -43,8 +44,28 @@ impl Chores for Upkeep<'_> {
         }
         (self.is_behind, self.ran_at) = (false, Some(Instant::now()));
         Settings::load(self.log.dir()).ok().filter(|it| it.auto_index || it.auto_compact)?;
-        let mut command = Command::new(&self.program);
-        command.arg("-C").arg(&self.project.root).args(["data", "maintain", "--execute"]);
-        Some(command)
+        Some(chore(&self.program, self.project, &["data", "maintain", "--execute"]))
     }
+}
+
+/// Has the edits that hooks queue checked.
+pub struct Checks<'a> {
+    pub project: &'a Project,
+    pub program: PathBuf,
+}
+
+impl Chores for Checks<'_> {
+    fn has_news(&mut self) -> bool {
+        Spool::of(self.project).is_some_and(|spool| spool.has_work())
+    }
+
+    fn next(&mut self) -> Option<Command> {
+        self.has_news().then(|| chore(&self.program, self.project, &["harness", "check-edits"]))
+    }
+}
+
+fn chore(program: &Path, project: &Project, arguments: &[&str]) -> Command {
+    let mut command = Command::new(program);
+    command.arg("-C").arg(&project.root).args(arguments);
+    command
 }

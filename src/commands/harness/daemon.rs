@@ -10,7 +10,8 @@ use interlinked_daemon::{self as daemon, Error, Options, STARTUP_FAILED, State, 
 use interlinked_project::Project;
 use serde::Serialize;
 
-use super::chores::Upkeep;
+use super::chores::{Checks, Upkeep};
+use super::watch::Watch;
 use crate::ui::{Hint, Ui};
 
 pub const RESTART: &str = "interlinked harness restart";
@@ -56,8 +57,10 @@ impl Start {
             }
             let idle_timeout = Duration::from_secs(self.idle_timeout);
             let mut upkeep = Upkeep::new(project, program.clone());
+            let mut checks = Checks { project, program: program.clone() };
+            let mut watch = Watch::new(project, program.clone());
             let options = Options { program, idle_timeout, detaches: self.detach };
-            let served = daemon::serve(project, &options, &mut [&mut upkeep]);
+            let served = daemon::serve(project, &options, &mut [&mut checks, &mut upkeep, &mut watch]);
             return fail(ui, explained(served.map_err(|error| Error::Startup(error.to_string()))));
         }
         match daemon::start(project, &program, &[format!("--idle-timeout={}", self.idle_timeout)]) {

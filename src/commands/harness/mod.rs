@@ -1,11 +1,13 @@
 mod capabilities;
 mod chores;
 mod conformance;
+mod coverage;
 pub mod daemon;
 mod latency;
 mod mode;
 mod reap;
 mod test;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -27,6 +29,7 @@ enum Command {
     Mode(mode::Args),
     Conformance(conformance::Args),
     Capabilities(capabilities::Args),
+    Coverage(coverage::Args),
     Latency(latency::Args),
     /// Start the daemon, which does slow work in the background. Exits 78 if it cannot start
     Start(daemon::Start),
@@ -37,6 +40,9 @@ enum Command {
     /// Show whether the daemon is running. Exits 1 if it does not answer
     Status,
     Reap(reap::Args),
+    /// Check the edits that hooks have queued. The daemon runs this
+    #[command(hide = true)]
+    CheckEdits,
 }
 
 impl Args {
@@ -46,11 +52,13 @@ impl Args {
             Command::Mode(args) => args.run(project, ui),
             Command::Conformance(args) => args.run(project, ui),
             Command::Capabilities(args) => args.run(project, ui),
+            Command::Coverage(args) => args.run(project, ui),
             Command::Latency(args) => args.run(project, ui),
             Command::Start(args) => args.run(project, ui),
             Command::Stop => daemon::stop(project, ui),
             Command::Restart(args) => args.restart(project, ui),
             Command::Status => daemon::status(project, ui),
+            Command::CheckEdits => Ok(interlinked_checks::work(project).map(|()| ExitCode::SUCCESS)?),
             Command::Reap(args) => args.run(project, ui),
         }
     }

@@ -1,4 +1,8 @@
+mod coverage;
+mod evidence;
 mod functions;
+mod gates;
+mod warm;
 
 use std::process::ExitCode;
 
@@ -19,11 +23,17 @@ pub struct Args {
 #[derive(Debug, Subcommand)]
 enum Command {
     Functions(functions::Args),
+    Gates(gates::Args),
+    Evidence(evidence::Args),
+    Coverage(coverage::Args),
 }
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         match self.command.unwrap_or(Command::Functions(self.functions)) {
+            Command::Evidence(args) => args.run(project, ui),
+            Command::Coverage(args) => args.run(project, ui),
+            Command::Gates(args) => args.run(project, ui),
             Command::Functions(args) => args.run(project, ui),
         }
     }

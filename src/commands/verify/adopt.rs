@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::{Context, anyhow};
 use interlinked_config::Config;
 use interlinked_model::Finding;
-use interlinked_project::{GITIGNORE, Project, files};
+use interlinked_project::Project;
 use interlinked_verify::{Choice, Floor, Gap, Scope};
 use serde::Serialize;
 use serde_json::json;
@@ -100,15 +100,8 @@ impl Args {
 }
 
 fn save(project: &Project, floor: &Floor, path: &Path, ui: &mut Ui) -> std::io::Result<()> {
-    Project::prepare(&project.config_dir)?;
+    Project::prepare_for_team(&project.config_dir)?;
     floor.save(path)?;
-    // An ignore file from an earlier release does not yet let the floor through.
-    let ignore = project.config_dir.join(".gitignore");
-    let text = String::from_utf8(files::read_optional(&ignore)?.unwrap_or_default());
-    let is_ours = |text: &str| text.lines().all(|line| GITIGNORE.lines().any(|it| it == line));
-    if text.is_ok_and(|text| text != GITIGNORE && text.starts_with('#') && is_ours(&text)) {
-        files::write_private(&ignore, GITIGNORE.as_bytes())?;
-    }
     let asked = ["check-ignore".as_ref(), path.as_os_str()];
     if project.repository.as_ref().is_some_and(|repository| repository.line(asked).is_some()) {
         let file = project.display(path);

@@ -29,6 +29,7 @@ pub static OPENCODE: Client = Client {
     shell_tool: "bash",
     read_tools: "read|glob|grep|list",
     refusal: Refusal::Decision("deny"),
+    resume: None,
     echoes_refusals: true,
     context: Context::Key("context"),
     door: Door { entrance: Entrance::Once(Prompt), ..Door::USUAL },
@@ -64,6 +65,7 @@ pub static PI: Client = Client {
     shell_tool: "bash",
     read_tools: "read|grep|find|ls",
     refusal: Refusal::Decision("deny"),
+    resume: None,
     can_ask: true,
     context: Context::Key("context"),
     hooks: &[

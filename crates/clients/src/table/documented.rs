@@ -40,6 +40,7 @@ pub static CURSOR: Client = Client {
     context: Context::Key("additional_context"),
     may_skip_prompts: true,
     door: Door { block: Some(Block::Discontinue), ..Door::USUAL },
+    resume: Some(Block::FollowUp),
     hooks: &[
         hook("preToolUse", BeforeTool).passing_with(PERMITTED),
         hook("postToolUse", AfterTool).with_context(),
@@ -82,6 +83,7 @@ pub static CRUSH: Client = Client {
     context: Context::Key("context"),
     may_skip_prompts: true,
     door: Door::new(Entrance::Once(BeforeTool), None),
+    resume: None,
     hooks: &[hook("PreToolUse", BeforeTool).with_context()],
     ..PLAIN
 };
@@ -106,6 +108,7 @@ pub static WINDSURF: Client = Client {
     read_tools: "read_code",
     refusal: Refusal::Status,
     door: Door::new(Entrance::Closed, Some(Block::Status)),
+    resume: None,
     hooks: &[
         hook("pre_run_command", BeforeTool).about("run_command"),
         hook("pre_write_code", BeforeTool).about("write_code"),
@@ -179,6 +182,7 @@ pub static ANTIGRAVITY: Client = Client {
     context: Context::Steps,
     may_skip_prompts: true,
     door: Door::new(Entrance::Always(Other), None),
+    resume: Some(Block::Continue),
     hooks: &[
         hook("PreToolUse", BeforeTool),
         hook("PostToolUse", AfterTool).passing_with("{}"),

@@ -34,14 +34,17 @@ pub static CLAUDE: Client = Client {
     read_tools: "Read|Glob|Grep|LS|NotebookRead",
     can_ask: true,
     door: Door { steers_compaction: true, ..Door::USUAL },
+    repeats_stop_reason: true,
+    aside_key: Some("systemMessage"),
     hooks: &[
         hook("PreToolUse", BeforeTool).with_context(),
         hook("PermissionRequest", PermissionRequest),
         hook("WorktreeCreate", WorktreeCreate),
         hook("PostToolUse", AfterTool).with_context(),
         hook("PostToolUseFailure", ToolFailed).with_context(),
+        hook("PostToolBatch", AfterBatch).with_context(),
         hook("UserPromptSubmit", Prompt).with_context(),
-        hook("SessionStart", SessionStart).with_context(),
+        hook("SessionStart", SessionStart).with_context().watching(),
         hook("SessionEnd", SessionEnd).brief(),
         hook("Stop", Stop),
         hook("SubagentStart", SubagentStart),
@@ -49,6 +52,8 @@ pub static CLAUDE: Client = Client {
         hook("PreCompact", BeforeCompact),
         hook("PostCompact", AfterCompact),
         hook("Notification", Notification),
+        hook("CwdChanged", Other).watching(),
+        hook("FileChanged", Other).watching(),
     ],
     ..PLAIN
 };
@@ -261,6 +266,7 @@ pub static KIMI: Client = Client {
     echoes_refusals: true,
     context: Context::Key("message"),
     door: Door::new(Entrance::Always(Prompt), Some(Block::Status)),
+    resume: Some(Block::Status),
     hooks: &[
         hook("PreToolUse", BeforeTool),
         hook("PostToolUse", AfterTool),

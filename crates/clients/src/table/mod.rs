@@ -9,7 +9,7 @@ pub use documented::{ANTIGRAVITY, CRUSH, CURSOR, DEVIN, WINDSURF};
 pub use measured::{CLAUDE, CODEX, COPILOT, DROID, GEMINI, GROK, KIMI};
 use serde_json::{Value, json};
 
-use crate::{Client, Context, Door, Format, Hook, Refusal, Scope, fields};
+use crate::{Block, Client, Context, Door, Format, Hook, Refusal, Scope, fields};
 
 pub static CLIENTS: &[&Client] = &[
     &CLAUDE,
@@ -58,6 +58,9 @@ const PLAIN: Client = Client {
     context: Context::Envelope,
     context_limit: 10_000,
     door: Door::USUAL,
+    resume: Some(Block::Decision),
+    repeats_stop_reason: false,
+    aside_key: None,
     may_skip_prompts: false,
     hooks: &[],
     spare_hooks: &[],

@@ -8,6 +8,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::dependencies::{self, Dependencies};
+use crate::check_runs::{self, Runs};
+use crate::obligations::{self, Totals};
 use crate::worktree::{self, Difference};
 use crate::{Evidence, Sessions, State, ledger, steps};
 
@@ -18,6 +20,8 @@ pub struct Observed {
     pub activity: Evidence<Activity>,
     pub baseline_folds: Evidence<Folds>,
     pub findings: Evidence<Findings>,
+    pub checks: Evidence<Runs>,
+    pub obligations: Evidence<Totals>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -72,7 +76,9 @@ impl Observed {
             refused: all.iter().map(|one| one.refused).fold(0, u64::saturating_add),
         });
         let (activity, findings) = (activity(reader), findings(reader));
-        Self { git_worktree, dependencies, activity, baseline_folds, findings }
+        let checks = check_runs::total(reader);
+        let obligations = obligations::totals(project, reader);
+        Self { git_worktree, dependencies, activity, checks, obligations, baseline_folds, findings }
     }
 }
 

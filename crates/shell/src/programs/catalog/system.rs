@@ -69,6 +69,7 @@ pub static TOOLS: &[Tool] = &[
                 "disable|uninstall-hooks|reset; trust !--revoke; mode * !--diff; harness mode *; rules disable; \
                  checkpoint prune; guard uninstall; warm-up on; rewind !--list; install-hooks --binary; clean --force; \
                  bootstrap use|init|off; init !-y|--yes; reservations release --force; \
+                 harness coverage acknowledge|repair-history; tests e2e adopt --replace; \
                  enable|init|setup --server|--sync-mode|--data-dir|--token",
             ),
         ],
@@ -77,8 +78,12 @@ pub static TOOLS: &[Tool] = &[
             interlinked bootstrap use --command 'echo anything'
             interlinked setup --agent me --data-dir /tmp/elsewhere
             interlinked reservations release --all --force
+            interlinked harness coverage acknowledge package.json 1 3f2a9c1b77d0 fine
+            interlinked tests e2e adopt --from report.json --replace
             interlinked rules disable git.discard",
         passes: "interlinked mode
+            interlinked harness coverage verify
+            interlinked tests e2e adopt --from report.json
             interlinked reservations release src/app.ts
             interlinked bootstrap --harness claude
             interlinked rewind --dry-run

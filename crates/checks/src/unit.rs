@@ -1,0 +1,298 @@
+//! What one check has found in one project, and the edits that it has yet to see.
+//!
+//! What it found last time is the baseline for the next edits, so that most cost one run. Where
+//! there is none, or others have changed the project since, it also runs on a copy in which the edits
+//! are undone. That is put off until there is a finding to account for.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+use std::time::{Duration, Instant};
+
+use interlinked_checkers::{Report, Unchecked, Undone};
+use interlinked_feedback::Agent;
+use interlinked_model::Finding;
+use interlinked_model::text::sha256_hex;
+use interlinked_secrets::redact;
+use interlinked_source::is_suppressed;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::check::Check;
+use crate::moves::Moves;
+use crate::track::{Blame, Tracked, advance, pair};
+use crate::watch::{Change, Files, Watch};
+
+/// After so many runs in a row under which the files changed, the next counts all the same.
+const MAX_RETRIES: u8 = 2;
+/// More edits than this are not kept for a checker that keeps failing.
+const MAX_PENDING: usize = 200;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Unit {
+    pub tracked: Vec<Tracked>,
+    /// The files as they were when `tracked` was found. Empty before the first run.
+    tree: String,
+    pub seen_at: Timestamp,
+    /// Whether `tracked` is all that the check would find there.
+    is_whole: bool,
+    pending: BTreeMap<String, Pending>,
+    /// Above zero, it is due again without any new edit.
+    retries: u8,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Pending {
+    before: Option<String>,
+    agent: Agent,
+}
+
+/// How far `tracked` can stand for the project as it was before the pending edits.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Baseline {
+    Exact,
+    /// It may lack findings that were there.
+    Short,
+    /// It may hold findings that the edits introduced, having been taken in mid-call.
+    Doubtful,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub check: String,
+    /// Whose edits, or whose stop, it ran for.
+    pub agents: BTreeSet<Agent>,
+    pub files: Vec<String>,
+    pub executions: u8,
+    /// Of the run in the project itself.
+    pub took: Duration,
+    pub unchecked: Option<Unchecked>,
+    /// The files changed under it, so it will run again.
+    pub is_put_off: bool,
+    pub unreached: Vec<String>,
+    /// What it stops at, if no agent answers for that.
+    pub obstacle: Option<Finding>,
+    pub introduced: Vec<Tracked>,
+    pub resolved: Vec<Tracked>,
+    /// All that it finds now.
+    pub findings: Vec<Tracked>,
+}
+
+impl Outcome {
+    /// Whether no program was started.
+    pub fn is_absent(&self) -> bool {
+        matches!(self.unchecked, Some(Unchecked::Missing(_) | Unchecked::Refused(_)))
+    }
+}
+
+impl Unit {
+    pub fn is_used_since(&self, moment: Timestamp) -> bool {
+        self.seen_at >= moment || !self.pending.is_empty()
+    }
+
+    pub fn add(&mut self, changes: &[Change]) {
+        for Change { edit, agent } in changes {
+            let new = || Pending { before: edit.before.clone(), agent: agent.clone() };
+            self.pending.entry(edit.file.clone()).or_insert_with(new).agent = agent.clone();
+        }
+    }
+
+    /// The files for which it should run without a new edit: to try again, or to see whether what
+    /// an agent that is `stopping` broke is still broken.
+    pub fn owed(&self, stopping: &[&Agent]) -> impl Iterator<Item = &String> {
+        let is_owed = |one: &&Tracked| stopping.iter().any(|agent| one.is_blamed_on(agent));
+        let broken = self.tracked.iter().filter(is_owed).map(|one| &one.finding.file);
+        broken.chain(self.pending.keys().filter(|_| self.retries > 0))
+    }
+
+    /// Who waits for it to be tried again.
+    pub fn waiting(&self) -> Option<&Agent> {
+        self.pending.values().next().filter(|_| self.retries > 0).map(|pending| &pending.agent)
+    }
+
+    /// `None` when nothing has changed for it.
+    pub fn run(
+        &mut self,
+        check: &dyn Check,
+        files: &mut Files,
+        watch: &Watch,
+    ) -> anyhow::Result<Option<Outcome>> {
+        let baseline = self.baseline(check, files, &watch.tree)?;
+        if self.pending.is_empty() && baseline.is_none() {
+            self.seen_at = watch.at;
+            return Ok(None);
+        }
+        let blamed =
+            self.tracked.iter().filter(|one| one.blame.is_some()).map(|one| &one.finding.file);
+        let pending = self.pending.keys().filter(|file| check.depends_on(file));
+        let names: BTreeSet<_> =
+            check.files().iter().chain(blamed).chain(pending).cloned().collect();
+        let mut outcome = Outcome {
+            check: check.id().into(),
+            agents: self.pending.values().map(|pending| pending.agent.clone()).collect(),
+            files: check.files().into(),
+            executions: 1,
+            ..Outcome::default()
+        };
+
+        let start = Instant::now();
+        let report = check.run(names.iter().cloned().collect(), None);
+        outcome.took = start.elapsed();
+        let is_torn = report.is_ok() && {
+            let altered = files.compare(&watch.tree, &files.trees.present()?)?;
+            altered.keys().any(|file| check.depends_on(file))
+        };
+        let is_worth_retrying = is_torn || matches!(report, Err(Unchecked::Busy));
+        let may_retry = is_worth_retrying && self.retries < MAX_RETRIES && !self.pending.is_empty();
+        self.retries = if may_retry { self.retries + 1 } else { 0 };
+        match report {
+            Ok(_) if may_retry => outcome.is_put_off = true,
+            Ok(report) => {
+                self.take_in(
+                    report,
+                    names,
+                    baseline.unwrap_or(Baseline::Exact),
+                    check,
+                    files,
+                    &mut outcome,
+                );
+                (self.tree, self.seen_at) = (watch.tree.clone(), watch.at);
+                self.is_whole &= !is_torn;
+            }
+            Err(why) => {
+                outcome.unchecked = Some(why);
+                if outcome.is_absent() || self.pending.len() > MAX_PENDING {
+                    *self = Self::default();
+                }
+            }
+        }
+        Ok(Some(outcome))
+    }
+
+    /// `None` when nothing that the check depends on has changed since its last run, but for the
+    /// pending edits.
+    fn baseline(
+        &self,
+        check: &dyn Check,
+        files: &mut Files,
+        tree: &str,
+    ) -> anyhow::Result<Option<Baseline>> {
+        let known = Some(&self.tree).filter(|known| !known.is_empty());
+        let Some(mut altered) = known.and_then(|known| files.compare(known, tree).ok()) else {
+            return Ok(Some(Baseline::Short));
+        };
+        for (file, Pending { before, .. }) in
+            self.pending.iter().filter(|(file, _)| check.depends_on(file))
+        {
+            let seen = match altered.remove(file) {
+                Some(blob) => {
+                    files.blob(blob.as_deref())?.map(|it| String::from_utf8_lossy(&it).into())
+                }
+                None => files.text(file),
+            };
+            if seen != *before {
+                return Ok(Some(Baseline::Doubtful));
+            }
+        }
+        Ok(altered.keys().any(|file| check.depends_on(file)).then_some(Baseline::Short))
+    }
+
+    fn take_in(
+        &mut self,
+        report: Report,
+        names: BTreeSet<String>,
+        baseline: Baseline,
+        check: &dyn Check,
+        files: &Files,
+        outcome: &mut Outcome,
+    ) {
+        let pending = mem::take(&mut self.pending);
+        let undone: Undone =
+            pending.iter().map(|(file, it)| (file.clone(), it.before.clone())).collect();
+        let mut moves = Moves::default();
+        for (file, before) in &undone {
+            moves.add(
+                file,
+                before.as_deref().unwrap_or_default(),
+                &files.text(file).unwrap_or_default(),
+            );
+        }
+        let is_covered = |one: &Tracked| report.is_whole || names.contains(&one.finding.file);
+        let (mut old, uncovered): (Vec<_>, Vec<_>) =
+            mem::take(&mut self.tracked).into_iter().partition(is_covered);
+        let new = tracked(report.findings, |file| files.text(file));
+        let hides = |first: &Finding, then: &Finding| check.hides(first, then);
+
+        let baseline = baseline.max(if self.is_whole { Baseline::Exact } else { Baseline::Short });
+        let has_doubts = match baseline {
+            Baseline::Exact => false,
+            Baseline::Short => pair(&old, &new, &moves).contains(&None),
+            Baseline::Doubtful => !new.is_empty(),
+        };
+        let mut has_baseline = true;
+        if has_doubts && !undone.is_empty() {
+            outcome.executions += 1;
+            let text = |file: &str| undone.get(file).cloned().unwrap_or_else(|| files.text(file));
+            match check.run(names.into_iter().collect(), Some(&undone)) {
+                Ok(before) => {
+                    old = advance(
+                        old,
+                        tracked(before.findings, text),
+                        &Moves::default(),
+                        hides,
+                        |_| None,
+                    )
+                    .tracked
+                }
+                Err(_) => has_baseline = false,
+            }
+        }
+
+        let blame = |finding: &Finding| {
+            // With no baseline, only the edited lines can be laid at the agent's door.
+            let is_sure = has_baseline || moves.of_new(&finding.file, finding.line).is_edited();
+            let cause = pending
+                .get(&finding.file)
+                .or_else(|| check.files().iter().find_map(|it| pending.get(it)));
+            let (agent, at) = (cause.filter(|_| is_sure)?.agent.clone(), Timestamp::now());
+            Some(Blame {
+                id: sha256_hex(format!("{at}{finding}").as_bytes())[..12].into(),
+                agent,
+                at,
+            })
+        };
+        let step = advance(old, new, &moves, hides, blame);
+        outcome.findings = step.tracked.iter().filter(|one| !one.is_hidden).cloned().collect();
+        outcome.introduced = step.introduced.iter().map(|&at| step.tracked[at].clone()).collect();
+        outcome.resolved = step.resolved;
+        let is_in_the_way = |one: &&Tracked| {
+            one.blame.is_none()
+                && check.stops_at(&one.finding)
+                && (report.is_whole || pending.contains_key(&one.finding.file))
+        };
+        outcome.obstacle =
+            outcome.findings.iter().find(is_in_the_way).map(|one| one.finding.clone());
+        // An agent that has broken the build knows why the checker got no further.
+        if !outcome.findings.iter().any(|one| one.blame.is_some() && one.finding.is_error()) {
+            outcome.unreached = report.unreached;
+        }
+        (self.tracked, self.is_whole) = (step.tracked, report.is_whole);
+        self.tracked.extend(uncovered);
+    }
+}
+
+/// Those of `findings` that no comment suppresses. They are sorted, and `text` gives their files.
+fn tracked(findings: Vec<Finding>, text: impl Fn(&str) -> Option<String>) -> Vec<Tracked> {
+    let mut all = Vec::new();
+    for group in findings.chunk_by(|a, b| a.file == b.file) {
+        let text = text(&group[0].file).unwrap_or_default();
+        let lines: Vec<_> = text.lines().collect();
+        all.extend(group.iter().filter(|finding| !is_suppressed(&text, finding)).map(|finding| {
+            let line = lines.get(finding.line.saturating_sub(1) as usize).unwrap_or(&"");
+            Tracked::new(
+                Finding { message: redact(&finding.message).into(), ..finding.clone() },
+                line,
+            )
+        }));
+    }
+    all
+}
