@@ -222,6 +222,11 @@ impl<'a> Node<'a> {
         })
     }
 
+    /// All that starts before the node, nearest first.
+    pub fn preceding(self) -> impl Iterator<Item = Self> {
+        (0..self.index).rev().map(move |index| self.at(index))
+    }
+
     /// All that follows the node in the file.
     pub fn rest(self) -> impl Iterator<Item = Self> {
         (self.slot().after..self.tree.slots.len() as u32).map(move |index| self.at(index))

@@ -10,6 +10,7 @@
 mod choice;
 mod exemptions;
 mod floor;
+mod gap;
 mod sarif;
 mod scope;
 mod sources;
@@ -18,7 +19,8 @@ mod survey;
 pub use choice::{Choice, UnknownCheck};
 pub use exemptions::{Exemptions, ExemptionsError};
 pub use floor::{Floor, FloorError, Fold};
+pub use gap::Gap;
 pub use sarif::sarif;
 pub use scope::{Scope, ScopeError};
 pub use sources::{Unread, each_source};
-pub use survey::{Gap, Survey};
+pub use survey::Survey;

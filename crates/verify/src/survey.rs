@@ -1,18 +1,15 @@
 //! One run of the checks over a scope.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::time::Duration;
 
 use interlinked_checkers::{Report, Run, Toolbox};
 use interlinked_config::{Config, Severity as Trouble};
-use interlinked_model::text::printable;
 use interlinked_model::{Finding, Severity};
 use interlinked_project::Project;
 use interlinked_source::{Suppressions, handles};
-use serde::Serialize;
 
-use crate::{Choice, Exemptions, Scope, Unread, each_source, sources};
+use crate::{Choice, Exemptions, Gap, Scope, each_source, sources};
 
 /// Nobody waits on a hook here, and in CI a compiler starts cold.
 const BUDGET: Duration = Duration::from_secs(600);
@@ -34,16 +31,6 @@ pub struct Survey {
     unreached: BTreeSet<(String, String)>,
     built_in: Vec<&'static str>,
     runs: Vec<Run>,
-}
-
-/// Something that is NOT CHECKED.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Gap {
-    /// `None` for all the built-in checks.
-    pub check: Option<String>,
-    /// The file or folder, unless it is the whole project.
-    pub path: Option<String>,
-    pub reason: String,
 }
 
 impl Survey {
@@ -219,28 +206,5 @@ impl Survey {
             self.findings.extend(findings.iter().filter(stands).cloned());
         }
         self.suppressed = all.len() - self.findings.len();
-    }
-}
-
-impl Gap {
-    fn of(check: &str, path: Option<String>, reason: impl fmt::Display) -> Self {
-        Self { check: Some(check.to_owned()), path, reason: reason.to_string() }
-    }
-}
-
-impl From<&Unread> for Gap {
-    fn from(Unread { file, reason }: &Unread) -> Self {
-        Self { check: None, path: Some(file.clone()), reason: reason.clone() }
-    }
-}
-
-impl fmt::Display for Gap {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let what = match (&self.check, &self.path) {
-            (Some(check), Some(path)) => format!(" {check} in {path}"),
-            (Some(what), None) | (None, Some(what)) => format!(" {what}"),
-            (None, None) => String::new(),
-        };
-        f.write_str(&printable(&format!("NOT CHECKED{what}: {}", self.reason)))
     }
 }

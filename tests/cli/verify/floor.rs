@@ -30,7 +30,6 @@ fn the_floor_is_a_file_to_commit_and_holds_back_what_was_there() {
     ");
     assert_snapshot!(world.read(FLOOR), @r#"
     {"version":1,"written_by":"interlinked adopt"}
-    {"adopted":"assertion_free_test"}
     {"adopted":"focused_tests"}
     {"adopted":"placeholder_body"}
     {"adopted":"skipped_tests"}
@@ -41,7 +40,7 @@ fn the_floor_is_a_file_to_commit_and_holds_back_what_was_there() {
     assert_snapshot!(world.run("interlinked verify", ""), @"
     exit 0
     --- stdout
-    Ran assertion_free_test, focused_tests, placeholder_body, skipped_tests, syntax_error
+    Ran focused_tests, placeholder_body, skipped_tests, syntax_error
     0 findings in 1 file; 1 held back by the floor
     ");
     assert_eq!(verify(&world, "--no-floor"), found(&["a.js:1 placeholder_body"]));

@@ -15,7 +15,7 @@ fn findings_fail_and_nothing_is_written_where_we_are_not_set_up() {
     --- stdout
     a.js:1:1: warning [placeholder_body] `total` is only a placeholder
     b.test.js:2:1: warning [focused_tests] `adds` is focused, so the other tests do not run
-    Ran assertion_free_test, focused_tests, placeholder_body, skipped_tests, syntax_error
+    Ran focused_tests, placeholder_body, skipped_tests, syntax_error
     2 findings in 2 files
     ");
     assert_eq!(world.sh("git status --short --ignored"), "");
@@ -59,7 +59,7 @@ fn what_could_not_be_checked_is_never_clean() {
     NOT CHECKED deep.js: it is nested too deeply
     NOT CHECKED wide.js: it is UTF-16 or binary; save it as UTF-8, or add it to skip_paths
     NOT CHECKED lint: it failed: exit status 127
-    Ran assertion_free_test, focused_tests, placeholder_body, skipped_tests, syntax_error
+    Ran focused_tests, placeholder_body, skipped_tests, syntax_error
     0 findings in 1 file; 3 NOT CHECKED
     ");
     assert_snapshot!(world.run("interlinked verify --only shellcheck", ""), @"
@@ -85,7 +85,7 @@ fn a_committed_command_is_not_run_until_it_is_trusted() {
     exit 3
     --- stdout
     NOT CHECKED quality_checks: .interlinked/guard-rules.json: quality_checks: committed, and it runs commands; inert until you run `interlinked trust`
-    Ran assertion_free_test, focused_tests, placeholder_body, skipped_tests, syntax_error
+    Ran focused_tests, placeholder_body, skipped_tests, syntax_error
     0 findings in 1 file; 1 NOT CHECKED
     ");
     assert!(!world.path("ran").exists());

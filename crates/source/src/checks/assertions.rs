@@ -15,8 +15,8 @@ use crate::{Source, testing};
 
 pub(super) const CHECK: Check = Check {
     id: "assertion_free_test",
-    about: "A test checks no result",
-    is_default: true,
+    about: "A test is empty, or has only a sham of an assertion",
+    is_default: false,
     finds: &[
         ("a.test.ts", "it('adds', () => {})\nit('sums', () => check())"),
         ("a.test.ts", "it('adds', () => { add(1, 1); expect(true).toBe(true) })"),
@@ -75,9 +75,11 @@ fn find(source: &Source) -> Vec<Hit<'_>> {
     tests.into_iter().filter(is_free).map(|test| (test, message(test))).collect()
 }
 
-/// A mark may skip a test, expect it to fail, or wrap it in checks.
+/// A mark may skip a test, expect it to fail, or wrap it in checks. Under a condition, it may
+/// stand in for tests that cannot run.
 fn is_set_apart(test: Node<'_>) -> bool {
     testing::attributes(test).any(|it| !testing::is_test_attribute(it.text()))
+        || test.ancestors().any(|it| it.role() == Role::If)
         || test.ancestors().filter_map(testing::Declaration::of).any(|it| it.is_skipped())
 }
 
@@ -85,7 +87,9 @@ fn is_set_apart(test: Node<'_>) -> bool {
 fn is_sham(statement: &Node<'_>) -> bool {
     let text = statement.text();
     (text.len() < 40 && is_listed(SHAMS, &text.split_whitespace().collect::<String>()))
-        || statement.kind() == "comparison_operator" && statement.text_of("operators") == "=="
+        || statement.kind() == "comparison_operator"
+            && statement.text_of("operators") == "=="
+            && statement.parts().any(|side| side.kind() != "identifier")
         || statement.text_of("function") == "expect"
             && !has_part(statement.text_of("arguments"), CHECKING)
 }

@@ -13,6 +13,9 @@ use interlinked_model::{Finding, Severity};
 use crate::tree::Node;
 use crate::{Source, fingerprint};
 
+/// How many nodes away a comment is looked for, however long the line.
+const NEARBY: usize = 8;
+
 pub static CHECKS: &[Check] = &[
     syntax::CHECK,
     selection::FOCUSED,
@@ -67,13 +70,13 @@ pub(crate) fn run(source: &Source) -> Vec<Finding> {
 
 /// The comments inside `node`, and one that follows on its last line.
 fn comments(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let trailing = node.rest().take_while(move |it| it.line() == node.end_line()).take(4);
+    let trailing = node.rest().take_while(move |it| it.line() == node.end_line()).take(NEARBY);
     node.walk().chain(trailing).filter(|it| it.is_comment())
 }
 
-/// Whether a comment ends on the line above `node`.
+/// Whether a comment ends on the line above `node`. It need not be a sibling: Python's grammar may
+/// leave it in the block before.
 fn has_comment_above(node: Node<'_>) -> bool {
-    let starts_here = node.ancestors().take_while(|it| it.line() == node.line());
-    let mut before = [node].into_iter().chain(starts_here).filter_map(|it| it.earlier().next());
-    before.any(|it| it.is_comment() && it.end_line() + 1 >= node.line())
+    let before = node.preceding().filter(|it| !it.contains(node));
+    before.take_while(|it| it.end_line() + 1 >= node.line()).take(NEARBY).any(Node::is_comment)
 }

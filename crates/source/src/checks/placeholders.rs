@@ -26,6 +26,7 @@ pub(super) const CHECK: Check = Check {
         ("a.ts", "function total() {\n  // TODO: cache this\n  return sum(items)\n}"),
         ("a.py", "class Shape:\n    def area(self):\n        raise NotImplementedError\n"),
         ("a.py", "def on_start():\n    pass\n"),
+        ("a.py", "def offset():\n    # TODO: chunks are implemented now\n    return 0\n"),
         ("a.py", "def on_start():\n    # TODO: drop this hook in 3.0\n    pass\n"),
     ],
     find: Find::InFile(find),
@@ -67,12 +68,14 @@ fn is_placeholder(function: Node<'_>) -> bool {
 
 fn is_note(text: &str) -> bool {
     let text = text.to_lowercase();
-    let words = text.trim_matches(|it: char| !it.is_alphanumeric());
-    // A TODO about anything else may sit in a body that is meant to be empty.
-    let is_todo = words
-        .strip_prefix("todo")
-        .is_some_and(|rest| rest.is_empty() || rest.contains("implement"));
-    is_todo || UNFINISHED.iter().any(|phrase| words.contains(phrase))
+    let words: Vec<_> =
+        text.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+    // A TODO about anything else may sit in a body that is meant to be as it is. The middle word
+    // is an owner, as in `TODO(ada): implement`.
+    matches!(
+        words[..],
+        ["todo"] | ["todo", "implement", ..] | ["todo", _, "implement" | "implemented", ..]
+    ) || UNFINISHED.iter().any(|phrase| text.contains(phrase))
 }
 
 fn gives_up(statement: Node<'_>) -> bool {

@@ -46,6 +46,7 @@ pub(super) const SKIPPED: Check = Check {
         ("a.rs", "#[test]\n#[ignore] // Takes an hour.\nfn all() { check(); }"),
         ("a.rs", "#[test]\n#[cfg_attr(miri, ignore)]\nfn all() { check(); }"),
         ("test_a.py", "@pytest.mark.skip(reason='no printer')\ndef test_it():\n    check()\n"),
+        ("test_a.py", "class T:\n # Takes an hour.\n @unittest.skip\n def test_all(self): f()\n"),
         ("a_test.go", "package a\nfunc TestAll(t *testing.T) {\n\tif short { t.Skip() }\n}\n"),
     ],
     find: Find::InFile(skipped),
