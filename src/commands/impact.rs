@@ -65,7 +65,12 @@ impl Args {
         rows.extend([
             row("  activity", observed.activity.describe(activity)),
             row("  checks", observed.checks.describe(checks)),
-            row("  obligations", observed.obligations.describe(|it| format!("{} open, {} closed", it.open, it.closed))),
+            row(
+                "  obligations",
+                observed
+                    .obligations
+                    .describe(|it| format!("{} open, {} closed", it.open, it.closed)),
+            ),
             row("  baselines", observed.baseline_folds.describe(folds)),
             row("  findings", observed.findings.describe(findings)),
             row("Causal", causal.describe(|it| format!("{} ({})", it.claim_statement, it.scope))),

@@ -35,6 +35,7 @@ mod mcp;
 mod messages;
 mod mode;
 mod notify;
+mod obligations;
 mod payloads;
 mod real_clients;
 mod reminder;

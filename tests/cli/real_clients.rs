@@ -198,6 +198,7 @@ mod checks;
 mod conformance;
 mod guests;
 mod mcp;
+mod obligations;
 mod other_tools;
 mod team;
 mod undo;

@@ -142,7 +142,15 @@ impl PartialEq for Client {
 
 impl Hook {
     pub(crate) const fn new(event: &'static str, kind: EventKind) -> Self {
-        Self { event, kind, timeout_seconds: 60, carries_context: false, takes_watch_paths: false, tool: None, neutral: "" }
+        Self {
+            event,
+            kind,
+            timeout_seconds: 60,
+            carries_context: false,
+            takes_watch_paths: false,
+            tool: None,
+            neutral: "",
+        }
     }
 
     /// For events that hold up the client's exit. Codex warns about more than three seconds.

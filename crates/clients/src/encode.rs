@@ -97,7 +97,8 @@ impl Reply {
         let answer = serde_json::from_str(if self.stdout.is_empty() { "{}" } else { &self.stdout });
         let Ok(mut answer @ Value::Object(_)) = answer else { return self };
         answer["hookSpecificOutput"]["hookEventName"] = native.into();
-        answer["hookSpecificOutput"]["watchPaths"] = paths.iter().filter_map(|it| it.to_str()).collect();
+        answer["hookSpecificOutput"]["watchPaths"] =
+            paths.iter().filter_map(|it| it.to_str()).collect();
         Self { stdout: answer.to_string(), ..self }
     }
 

@@ -1,12 +1,13 @@
-//! What is still owed for a file, by the TypeScript tool's ledger of debts.
+//! What is still owed, by the ledger of obligations.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
+use interlinked_obligations::{Book, Standing, read};
+use interlinked_project::Project;
 use interlinked_reader::Reader;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::{Evidence, ledger};
+use crate::Evidence;
 
 #[derive(Debug, Serialize)]
 pub struct Obligations {
@@ -19,65 +20,46 @@ pub struct Obligation {
     pub kind: String,
     pub file: String,
     pub session: String,
-    #[serde(skip)]
-    content_hash: String,
-    #[serde(skip)]
-    is_open: bool,
+    pub state: Standing,
 }
 
-#[derive(Deserialize)]
-#[serde(tag = "op", rename_all = "snake_case", rename_all_fields = "camelCase")]
-enum Transaction {
-    Open {
-        kind: String,
-        file: String,
-        region: Option<Region>,
-        detector: Option<String>,
-        content_hash: String,
-        session_id: String,
-    },
-    Discharge {
-        id: String,
-        for_content_hash: Option<String>,
-    },
-    Escalate {
-        id: String,
-    },
-}
-
-#[derive(Deserialize)]
-struct Region {
-    start: u64,
-    end: u64,
+/// Of the latest obligation for each file or scenario.
+#[derive(Debug, Serialize)]
+pub struct Totals {
+    pub open: usize,
+    /// Those that were withdrawn with their subject included.
+    pub closed: usize,
 }
 
 /// `within` is an absolute file or folder.
-pub fn open(reader: &Reader, root: &Path, within: &Path) -> Evidence<Obligations> {
-    ledger::read(reader, "obligations").map(|transactions| {
-        let mut all = BTreeMap::new();
-        transactions.into_iter().for_each(|transaction| apply(&mut all, transaction));
-        let is_wanted = |one: &Obligation| one.is_open && root.join(&one.file).starts_with(within);
-        Obligations { open: all.into_values().filter(is_wanted).collect() }
+pub fn open(project: &Project, reader: &Reader, within: &Path) -> Evidence<Obligations> {
+    let name = within.strip_prefix(&project.root).ok().and_then(Path::to_str);
+    book(project, reader).map(|book| {
+        let wanted = book.owed().chain(book.inherited()).filter(|one| {
+            project.root.join(&one.file).starts_with(within)
+                || name.is_some_and(|it| one.is_about(it))
+        });
+        let open = wanted.map(|one| Obligation {
+            id: one.id(),
+            kind: one.kind.clone(),
+            file: one.file.clone(),
+            session: one.session_id.clone(),
+            state: book.standing(one),
+        });
+        Obligations { open: open.collect() }
     })
 }
 
-fn apply(all: &mut BTreeMap<String, Obligation>, transaction: Transaction) {
-    match transaction {
-        Transaction::Open { kind, file, region, detector, content_hash, session_id: session } => {
-            let region = region.map(|it| format!(":{}-{}", it.start, it.end)).unwrap_or_default();
-            let detector = detector.map(|name| format!("#{name}")).unwrap_or_default();
-            let id = format!("{kind}:{file}{region}{detector}");
-            all.insert(
-                id.clone(),
-                Obligation { id, kind, file, session, content_hash, is_open: true },
-            );
-        }
-        // What was measured on other content than the file has since been given settles nothing.
-        Transaction::Discharge { id, for_content_hash } => {
-            all.entry(id).and_modify(|one| {
-                one.is_open &= for_content_hash.is_some_and(|hash| hash != one.content_hash);
-            });
-        }
-        Transaction::Escalate { id } => drop(all.entry(id).and_modify(|one| one.is_open = true)),
-    }
+pub fn totals(project: &Project, reader: &Reader) -> Evidence<Totals> {
+    book(project, reader).map(|book| {
+        let owed = book.owed().count();
+        Totals { open: owed + book.inherited().count(), closed: book.all().count() - owed }
+    })
+}
+
+fn book(project: &Project, reader: &Reader) -> Evidence<Book> {
+    Evidence::from(read(project, reader.dir())).and_then(|book| match book.rows {
+        0 => Evidence::not_recorded("nothing has written obligations"),
+        _ => Evidence::Available(book),
+    })
 }

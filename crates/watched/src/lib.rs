@@ -21,9 +21,9 @@ use serde::{Deserialize, Serialize};
 pub use list::paths;
 
 /// Stands for the hash of a file that cannot be read.
-pub const UNREADABLE: &str = "unreadable";
+const UNREADABLE: &str = "unreadable";
 
-/// As of the latest [`reconcile`].
+/// As of the latest look.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Watchlist {
     pub observed_at: Timestamp,
@@ -32,12 +32,18 @@ pub struct Watchlist {
     pub pending: usize,
     /// By file, from the project's root, the hash that needs no look.
     pub seen: BTreeMap<String, String>,
+    /// Whether the manifests below the root were looked for, so that another one is new.
+    is_whole: bool,
 }
 
 impl Watchlist {
     /// `None` before the first look.
     pub fn load(project: &Project) -> Option<Self> {
         serde_json::from_slice(&files::read_optional(&path(project)?).ok()??).ok()
+    }
+
+    fn new(seen: BTreeMap<String, String>, is_whole: bool) -> Self {
+        Self { observed_at: Timestamp::now(), generation: 0, pending: 0, seen, is_whole }
     }
 
     fn save(&mut self, project: &Project, book: &Book) -> io::Result<()> {
@@ -47,6 +53,15 @@ impl Watchlist {
         let path = path(project).ok_or(io::ErrorKind::NotFound)?;
         files::write_private(&path, &serde_json::to_vec(self)?)
     }
+}
+
+/// Takes the first versions, unless that has been done. It starts no process and reads no ledger,
+/// so the hook may call it.
+pub fn begin(project: &Project) -> io::Result<()> {
+    let Some(path) = path(project).filter(|path| !path.exists()) else { return Ok(()) };
+    let seen = list::usual(project).map(|file| (hash(project, &file), file));
+    let list = Watchlist::new(seen.map(|(hash, file)| (file, hash)).collect(), false);
+    files::write_private(&path, &serde_json::to_vec(&list)?)
 }
 
 /// Hashes every watched file, and brings the ledger in line with what it finds.
@@ -62,10 +77,14 @@ pub fn reconcile(project: &Project, config: &Config) -> Result<(Watchlist, Book)
 
     let mut seen = BTreeMap::new();
     for file in names {
-        let hash = hash_of_file(&project.root.join(&file)).unwrap_or_else(|_| UNREADABLE.into());
-        let known = match former.as_ref().map(|list| list.seen.get(&file)) {
-            Some(Some(known)) => known,
-            Some(None) if list::is_manifest(&file) => ABSENT,
+        let hash = hash(project, &file);
+        let known = match former.as_ref().map(|list| (list.seen.get(&file), list.is_whole)) {
+            Some((Some(known), _)) => known,
+            Some((None, is_whole))
+                if list::is_manifest(&file) && (is_whole || !file.contains('/')) =>
+            {
+                ABSENT
+            }
             _ => &hash,
         };
         let version = Obligation::new(WATCHED, &file, &hash);
@@ -77,7 +96,7 @@ pub fn reconcile(project: &Project, config: &Config) -> Result<(Watchlist, Book)
         }
         seen.insert(file, known.to_owned());
     }
-    let mut list = Watchlist { observed_at: Timestamp::now(), generation: 0, pending: 0, seen };
+    let mut list = Watchlist::new(seen, true);
     list.save(project, ledger.book())?;
     Ok((list, ledger.commit()?))
 }
@@ -111,6 +130,10 @@ fn settle_if_owed(ledger: &mut Ledger, version: &Obligation, evidence: &str) {
         ledger.owe(version);
         ledger.file(version, Receipt::clean(evidence));
     }
+}
+
+fn hash(project: &Project, file: &str) -> String {
+    hash_of_file(&project.root.join(file)).unwrap_or_else(|_| UNREADABLE.into())
 }
 
 fn path(project: &Project) -> Option<PathBuf> {
