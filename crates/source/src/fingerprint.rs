@@ -44,6 +44,9 @@ pub(crate) const CHECK: Check = Check {
 /// Below this many tokens in the body, a shared function would save little.
 const MIN_TOKENS: usize = 70;
 
+/// A function is hashed with all that is inside it, so each level costs another pass.
+const MAX_NESTING: usize = 4;
+
 /// What formatters add and remove. The tree's shape says all that these do.
 const PUNCTUATION: &str = ", ; ( ) { } \" ' `";
 const WRAPPERS: &str = "parenthesized_expression formal_parameters required_parameter \
@@ -127,7 +130,9 @@ impl Fingerprints {
         }
         let suppressions = Suppressions::of(source.tree.text());
         let is_compared = |node: &Node<'_>| {
-            node.get("body").is_some_and(|body| words(body).count() >= MIN_TOKENS)
+            let is_function = |it: &Node<'_>| matches!(it.role(), Role::Function | Role::Closure);
+            node.ancestors().filter(is_function).nth(MAX_NESTING).is_none()
+                && node.get("body").is_some_and(|body| words(body).nth(MIN_TOKENS - 1).is_some())
                 && !testing::is_test_code(source, *node)
                 && !testing::attributes(*node).any(|it| it.text().starts_with("#[cfg("))
                 && !suppressions.cover(CHECK.id, node.line())

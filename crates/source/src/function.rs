@@ -84,6 +84,11 @@ pub(crate) fn name(language: Language, node: Node<'_>) -> String {
         (Some(own), None) => own.to_owned(),
         (None, _) => "(anonymous)".to_owned(),
     };
+    tidy(&name)
+}
+
+/// A name or title as one short line.
+pub(crate) fn tidy(name: &str) -> String {
     shorten(&name.split_whitespace().collect::<Vec<_>>().join(" "), 100).into_owned()
 }
 

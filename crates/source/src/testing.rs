@@ -79,8 +79,8 @@ pub(crate) struct Declaration<'a> {
 impl<'a> Declaration<'a> {
     pub fn of(call: Node<'a>) -> Option<Self> {
         let arguments = call.get("arguments")?;
-        let title = arguments.parts().next().filter(|it| it.role() == Role::String)?;
-        arguments.parts().find(|it| it.role() == Role::Closure)?;
+        let title = arguments.parts().next()?;
+        arguments.parts().nth(1)?;
         let mut words = Vec::new();
         let mut callee = call.get("function")?;
         while callee.kind() != "identifier" {
@@ -93,7 +93,11 @@ impl<'a> Declaration<'a> {
         }
         words.insert(0, callee.text());
         let is_known = is_listed(SCRIPT_TESTS, words[0]) || is_listed(SCRIPT_SUITES, words[0]);
-        is_known.then(|| Self { words, title: title.text().trim_matches(['"', '\'', '`']) })
+        // Such names are common, so the arguments must fit too, unless `only` leaves no doubt.
+        let fits =
+            title.role() == Role::String && arguments.parts().any(|it| it.role() == Role::Closure);
+        (is_known && (fits || words.contains(&"only")))
+            .then(|| Self { words, title: title.text().trim_matches(['"', '\'', '`']) })
     }
 
     fn around(callback: Node<'a>) -> Option<Self> {

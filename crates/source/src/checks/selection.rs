@@ -15,6 +15,7 @@ pub(super) const FOCUSED: Check = Check {
     finds: &[
         ("a.test.ts", "it.only('adds', () => { expect(add(1, 1)).toBe(2) })"),
         ("a.test.js", "describe.only.each([1])('cart %i', (n) => {})"),
+        ("a.test.js", "test.only(add.name, checksSums(add))"),
         ("a.spec.tsx", "test.describe.only('cart', () => {})"),
         ("a.spec.js", "fit('adds', function () { expect(add(1, 1)).toBe(2) })"),
     ],
@@ -58,14 +59,15 @@ const CALLS: &str = "t.Skip() t.SkipNow() pytest.skip() this.skip()";
 
 fn focused(source: &Source) -> Vec<Hit<'_>> {
     let focused = declarations(source).filter(|(_, it)| it.has("only fit fdescribe"));
-    let message = |title| format!("`{title}` is focused, so the other tests do not run");
+    let message =
+        |title| format!("`{}` is focused, so the other tests do not run", function::tidy(title));
     focused.map(|(call, declaration)| (call, message(declaration.title))).collect()
 }
 
 fn skipped(source: &Source) -> Vec<Hit<'_>> {
     let declared = declarations(source)
         .filter(|(call, it)| it.is_skipped() && is_bare(*call))
-        .map(|(call, declaration)| (call, declaration.title.to_owned()));
+        .map(|(call, declaration)| (call, function::tidy(declaration.title)));
     let marked = function::nodes(source)
         .filter(|node| testing::is_test(source, *node))
         .filter_map(|test| Some((mark(test)?, function::name(source.language, test))));

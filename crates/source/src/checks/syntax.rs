@@ -32,6 +32,7 @@ pub(super) const CHECK: Check = Check {
         ("a.py", "try:\n    pass\nexcept* KeyError:\n    pass\n"),
         ("a.py", "try:\n    pass\nexcept KeyError, OSError:\n    pass\n"),
         ("a.py", "*(a), b = rows[*c or d]\n"),
+        ("a.py", "class A:\n    x = 1\n    @property\n# @cached\n    def f(self): pass\n"),
         ("a.py", "lazy import json\nlazy from os import path\n"),
         ("a.py", "def f():\n    return (a.\nb)\n"),
         ("a.go", "package a\nvar p, q = new(42), new(f(1) + 2)\n"),
@@ -84,7 +85,8 @@ fn unmatched_bracket(source: &Source) -> Option<Hit<'_>> {
 
 /// What Python and Go are known to allow and their grammars do not.
 fn is_known_gap(source: &Source, error: Node<'_>) -> bool {
-    let line = source.tree.text().lines().nth(error.line() as usize - 1).unwrap_or_default();
+    let mut lines = source.tree.text().lines().skip(error.line() as usize - 1);
+    let (line, next) = (lines.next().unwrap_or_default(), lines.next().unwrap_or_default());
     let line = line.trim_start_matches([' ', '\t', '\u{feff}']);
     match source.language {
         Language::Go => {
@@ -93,6 +95,7 @@ fn is_known_gap(source: &Source, error: Node<'_>) -> bool {
         }
         _ => {
             line.starts_with("lazy ")
+                || line.starts_with('@') && next.trim_start().starts_with('#')
                 || ["*(", "*[", "[*"].iter().any(|it| line.contains(it))
                 || error.ancestors().any(|it| it.kind() == "type_parameter")
                 || dedents_in_brackets(source)
