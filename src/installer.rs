@@ -18,13 +18,12 @@ use crate::ui::{Hint, Ui};
 /// What the TypeScript tool guards against and we do not.
 const LAPSED: &[&str] = &[
     "the package allowlist and pinned-install checks",
-    "checks of proposed and edited code (compilers, linters, test-first, coverage)",
+    "checks of code before it is written, and most of the heuristic ones after",
     "sequence rules, such as a secret read followed by a network call",
     "baseline and ratchet protection",
     "the ban on shell writes to source files, and on printing large files",
     "the bans on deleting lockfiles, migrations and CI files that git holds",
     "limits on resource use and background processes",
-    "reminders at the end of a turn",
 ];
 
 pub fn named_or_found(

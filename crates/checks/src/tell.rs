@@ -11,6 +11,7 @@ use interlinked_model::{Advice, Edit, Finding};
 use interlinked_postures::{after_edits, at_stop};
 use interlinked_project::Project;
 use interlinked_secrets::redact;
+use interlinked_verify::Exemptions;
 
 use crate::built_in::{self, SYNTAX_ERROR};
 use crate::pass::Pass;
@@ -28,6 +29,8 @@ pub fn all(
 ) -> io::Result<()> {
     concerned.extend(pass.changes.iter().map(|change| change.agent.clone()));
     concerned.extend(pass.outcomes.iter().flat_map(|outcome| outcome.agents.clone()));
+    // A list that cannot be read exempts nothing, and `verify` says why.
+    let exemptions = Exemptions::load(pass.project).unwrap_or_default();
     for agent in &concerned {
         let own = pass.changes.iter().filter(|change| change.agent == *agent);
         let edits: Vec<Edit> = own.map(|change| change.edit.clone()).collect();
@@ -36,7 +39,7 @@ pub fn all(
         notes.extend(after_edits(pass.project, pass.config, &agent.session, &edits));
         spool.with_sheet(agent, |sheet| {
             sheet.edited.extend(edits.into_iter().map(|edit| edit.file));
-            put_findings(sheet, agent, units);
+            put_findings(sheet, agent, units, &exemptions);
             put_notes(sheet, agent, notes);
         })?;
     }
@@ -66,7 +69,12 @@ pub fn failure(project: &Project, spool: &Spool, entries: &[Entry], cause: &str)
 
 /// Makes the sheet's findings those that the session answers for. Of several checks that find fault
 /// with one line, only the first is heard.
-fn put_findings(sheet: &mut Sheet, agent: &Agent, units: &BTreeMap<String, Unit>) {
+fn put_findings(
+    sheet: &mut Sheet,
+    agent: &Agent,
+    units: &BTreeMap<String, Unit>,
+    exemptions: &Exemptions,
+) {
     let mut all = Vec::new();
     for unit in units.values() {
         let blamed = unit.tracked.iter().filter_map(|one| Some((one, one.blame.as_ref()?)));
@@ -91,7 +99,9 @@ fn put_findings(sheet: &mut Sheet, agent: &Agent, units: &BTreeMap<String, Unit>
     let mut heard = Vec::<&Finding>::new();
     for ((one, blame), seen_at) in &all {
         let finding = &one.finding;
-        let is_heard = !one.is_hidden && !heard.iter().any(|earlier| repeats(earlier, finding));
+        let is_heard = !one.is_hidden
+            && !exemptions.cover(finding)
+            && !heard.iter().any(|earlier| repeats(earlier, finding));
         heard.extend(is_heard.then_some(finding));
         let subject = if is_heard {
             Subject::Finding { finding: finding.clone(), seen_at: *seen_at }

@@ -29,8 +29,8 @@ macro_rules! skills {
     };
 }
 
-pub static SKILLS: [Skill; 3] =
-    skills!["interlinked-guard", "interlinked-undo", "interlinked-record"];
+pub static SKILLS: [Skill; 4] =
+    skills!["interlinked-guard", "interlinked-undo", "interlinked-record", "interlinked-checks"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum State {

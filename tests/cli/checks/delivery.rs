@@ -162,6 +162,9 @@ fn built_in_findings_obey_suppressions_and_skip_paths() {
     let excused =
         format!("// interlinked-ignore: focused_tests -- on purpose\n{}", test("excused"));
     assert_eq!(agent.edit("a.test.js", "// end", &excused), "");
+    let exempt = json!({ "other.cfg": { "cfg": { "reason": "frozen" } } });
+    world.write(".interlinked/verify-suppressions.json", exempt.to_string());
+    assert_eq!(agent.edit("other.cfg", "fine", "BAD x"), "");
     assert_eq!(agent.edit("gen/b.test.js", "// end", &test("generated")), "");
 }
 
