@@ -22,6 +22,12 @@ fn a_switch_writes_the_teams_pair_or_the_personal_one() {
        lenient   lets a call lose unsaved work once a checkpoint holds all of it
     *  balanced  asks before a call loses work that is not the session's own
        strict    also asks about the session's own work, and commands it cannot read
+
+    A test for a new file     advised
+    Coverage of new lines     advised
+    Required scenarios        advised
+    A test run before a stop  advised
+    Commits along the way     advised
     ");
     assert_snapshot!(world.run("interlinked mode strict", ""), @"
     exit 0

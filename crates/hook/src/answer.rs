@@ -56,7 +56,7 @@ pub fn answer(arguments: &Arguments, stage: &Stage) {
     let is_judged = event.kind.gates() && refusal.is_none();
     let mut judged = is_judged.then(|| gate.decide(&config.guard, stage));
     if let Some((judgement, decision)) = &mut judged {
-        postures::enforce(project, &config, event, judgement, decision);
+        postures::enforce(&call, &config, judgement, decision);
         reminders::add(project, &config, event, judgement, decision);
     }
     let decision = refusal.as_ref().or(judged.as_ref().map(|(_, decision)| decision));

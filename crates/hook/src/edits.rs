@@ -84,6 +84,13 @@ impl<'a> Edits<'a> {
         Decision { verdict: Verdict::Warn, message, ..said }
     }
 
+    /// Waits a while for the agent's queued edits, since they may open debts.
+    pub fn catch_up(&self) {
+        if self.spool.has_work_of(&self.agent) {
+            self.wait_for(Work::Hurry, Duration::from_secs(5));
+        }
+    }
+
     fn part(&self) -> Option<Decision> {
         let Self { client, event, agent, spool, .. } = self;
         if !spool.has_sheet(agent) && !spool.has_work_of(agent) {

@@ -6,21 +6,19 @@ use interlinked_companions::{EXEMPT, Language, Tests};
 use interlinked_config::{Config, Posture, Stance};
 use interlinked_guard::Judgement;
 use interlinked_model::text::{printable, shorten};
-use interlinked_model::{Decision, Effect, Event, EventKind, GitAction, Target, Verdict};
+use interlinked_model::{Decision, Effect, EventKind, GitAction, Target, Verdict};
 use interlinked_obligations::{Obligation, gate, kind};
 use interlinked_project::git::{Repository, Uncommitted};
 use interlinked_project::{Project, files};
 
+use crate::caller::Call;
+use crate::edits::Edits;
+
 /// A rule's id, and the words for the agent.
 type Refusal = (&'static str, String);
 
-pub fn enforce(
-    project: &Project,
-    config: &Config,
-    event: &Event,
-    judgement: &Judgement,
-    decision: &mut Decision,
-) {
+pub fn enforce(call: &Call, config: &Config, judgement: &Judgement, decision: &mut Decision) {
+    let Call { project, event, .. } = call;
     let effects = &judgement.effects;
     if event.kind != EventKind::BeforeTool
         || decision.verdict == Verdict::Deny
@@ -30,7 +28,7 @@ pub fn enforce(
     }
     let posture = config.posture();
     let refusal = untested(project, config, posture, effects)
-        .or_else(|| premature_commit(project, config, posture, effects));
+        .or_else(|| premature_commit(call, config, posture, effects));
     if let Some((rule, text)) = refusal {
         let message = printable(&format!("interlinked [{rule}] {text}")).into();
         let (rule, checkpoint) = (Some(rule.into()), decision.checkpoint.take());
@@ -70,7 +68,7 @@ fn untested(
 }
 
 fn premature_commit(
-    project: &Project,
+    Call { client, project, event, .. }: &Call,
     config: &Config,
     posture: Posture,
     effects: &[Effect],
@@ -91,6 +89,7 @@ fn premature_commit(
         other => matches!(other, GitAction::Commit { .. }),
     })?;
 
+    Edits::new(client, project, event).inspect(Edits::catch_up);
     let Some(mut owed) = gate::owed(project, &config.data_dir) else {
         let text =
             "What is owed is unknown. Run `interlinked metrics evidence status`, then commit.";

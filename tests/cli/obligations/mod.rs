@@ -41,7 +41,9 @@ fn stop(session: &Session, rule: &str) -> (bool, String) {
     settle(session.world);
     let run = session.send("Stop", json!({ "stop_hook_active": false }));
     let answer = if run.stdout.is_empty() { Value::Null } else { run.json() };
-    let said = answer["reason"].as_str().or(answer["systemMessage"].as_str());
+    let said = answer["hookSpecificOutput"]["additionalContext"]
+        .as_str()
+        .or(answer["systemMessage"].as_str());
     (answer["decision"] == "block", under(rule, said.unwrap_or_default()))
 }
 
