@@ -74,6 +74,9 @@ impl Args {
         let choice = Mode::choices(&config.settings).last();
         let source = choice.map_or("default".into(), |(_, setting)| setting.source.to_string());
         warn_of_inert(ui, &config, &FAMILIES, KEY);
+        let fields = mode.posture_changes(false);
+        let is_of_posture = |key: &str| fields.iter().any(|field| key.starts_with(field.key));
+        config.problems.iter().filter(|it| is_of_posture(&it.key)).for_each(|it| ui.warn(it));
         if let Some(requested) = self.name.filter(|&name| name != mode && !self.diff && !self.local)
             && source.contains(".local.")
         {

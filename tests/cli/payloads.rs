@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::clients_support::{self, enable, event_of, installed_line};
 use crate::install_support::*;
-use crate::support::{dismiss_agents, world};
+use crate::support::{dismiss_agents, spoken, world};
 
 /// What reaches the client's own hooks, after its bridge if it has one.
 fn captures(client: &Client, root: &str) -> Vec<(String, String)> {
@@ -76,7 +76,7 @@ fn every_capture_passes_in_silence_except_a_new_worktree() {
                 assert!(run.stderr.contains("worktree"), "{run}");
             } else {
                 let neutral = client.hook(event).map_or("", |hook| hook.neutral);
-                let said = (run.code, run.stdout.as_str(), run.stderr.as_str());
+                let said = (run.code, spoken(&run.stdout), run.stderr.as_str());
                 assert_eq!(said, (Some(0), neutral, ""), "{} {name}", client.id);
             }
         }

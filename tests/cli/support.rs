@@ -38,6 +38,16 @@ pub fn hook(world: &World, runner: &str, event: &str, fields: Value) -> Run {
     world.run(&line, payload(world, event, fields))
 }
 
+/// A hook's answer without Claude Code's list of files to watch, which no model or person sees.
+pub fn spoken(stdout: &str) -> &str {
+    let answer = serde_json::from_str::<Value>(stdout).unwrap_or_default();
+    let fields =
+        answer["hookSpecificOutput"].as_object().filter(|it| it.contains_key("watchPaths"));
+    let is_only_that =
+        fields.is_some_and(|it| it.len() == 2 && answer.as_object().unwrap().len() == 1);
+    if is_only_that { "" } else { stdout }
+}
+
 /// Waits for what another process does.
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let start = Instant::now();

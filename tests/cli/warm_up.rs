@@ -3,10 +3,10 @@ use interlinked_testkit::World;
 use serde_json::json;
 
 use crate::clients_support::{enable, shell_refusal};
-use crate::support::{eventually, hook, world};
+use crate::support::{eventually, hook, spoken, world};
 
 fn start_session(world: &World) {
-    assert_eq!(hook(world, "claude-code", "SessionStart", json!({})).stdout, "");
+    assert_eq!(spoken(&hook(world, "claude-code", "SessionStart", json!({})).stdout), "");
 }
 
 fn wait_for_the_end(world: &World) {

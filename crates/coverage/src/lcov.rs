@@ -5,7 +5,8 @@ use crate::report::Raw;
 
 pub fn parse(text: &str) -> Result<Raw, String> {
     let (mut raw, mut is_in_record) = (Raw::default(), false);
-    for (line, number) in text.lines().map(str::trim).zip(1..) {
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    for (line, number) in lines.map(str::trim).zip(1..) {
         let is_tag = |tag: &str| tag.bytes().all(|byte| byte.is_ascii_uppercase());
         let is_understood = match line.split_once(':') {
             Some(("SF", name)) if !is_in_record => {

@@ -62,6 +62,9 @@ impl Report {
             false => (Format::Lcov, lcov::parse(text)),
         };
         let raw = raw.map_err(|cause| fail(&cause))?;
+        if raw.files.is_empty() {
+            return Err(fail(&"it lists no file"));
+        }
 
         let (mut files, mut elsewhere) = (BTreeMap::<_, Hits>::new(), 0);
         for (name, hits) in paths::resolve(root, folder, &raw).into_iter().zip(raw.files) {

@@ -43,7 +43,12 @@ fn reads_what_real_tools_write_here_or_elsewhere() {
         let (world, text) = (world(), sample(name));
         let here = text.replace("/ci/shop", world.project.to_str().unwrap());
         let on_windows = text.replace("/ci/shop", r"C:\ci\shop").replace("src/", r"src\");
-        for text in [here, format!("\u{feff}{}", on_windows.replace('\n', "\r\n")), text] {
+        for text in [
+            here,
+            text.replace('\n', "\r"),
+            format!("\u{feff}{}", on_windows.replace('\n', "\r\n")),
+            text,
+        ] {
             world.write(place, &text);
             assert_eq!(hits(&world, file), expected, "{text}");
         }
@@ -84,6 +89,7 @@ fn a_damaged_report_is_named_and_not_half_read() {
     for (text, cause) in [
         ("SF:src/lib.rs\nDA:1,1\n", "it is cut short"),
         ("SF:src/lib.rs\nDA:1,many\nend_of_record\n", "line 2 is not lcov"),
+        ("", "it lists no file"),
         ("error: no tests ran\n", "line 1 is not lcov"),
         ("<coverage>\n<class filename='src/lib.rs'/>", "it ends before </coverage>, at line 2"),
         ("<coverage><project/></coverage>", "it is not in Cobertura's format, at line 1"),

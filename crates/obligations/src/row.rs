@@ -68,7 +68,9 @@ impl Key {
     }
 
     fn seal(&self, fields: &Map<String, Value>) -> String {
-        sha256_hex(format!("{}{}", json!(fields), self.0).as_bytes())[..32].into()
+        let mut fields = json!(fields);
+        fields.sort_all_objects();
+        sha256_hex(format!("{fields}{}", self.0).as_bytes())[..32].into()
     }
 }
 

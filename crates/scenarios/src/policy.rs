@@ -13,7 +13,7 @@ use crate::{Case, Error, Tree};
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Policy {
     #[serde(default = "first")]
-    pub version: u32,
+    pub(crate) version: Value,
     pub projects: Vec<Package>,
     #[serde(flatten)]
     pub(crate) unknown: Map<String, Value>,
@@ -73,8 +73,8 @@ pub enum Gate {
     Ci,
 }
 
-fn first() -> u32 {
-    1
+fn first() -> Value {
+    1.into()
 }
 
 fn here() -> String {
@@ -106,7 +106,12 @@ impl Policy {
     }
 
     fn read(path: &Path, name: &str) -> Result<Option<Self>, Error> {
-        json::read(path)?.map(|value| Self::parse(value, name)).transpose()
+        match json::read(path)? {
+            None if path.exists() => {
+                Err(Error::Invalid { file: name.into(), fault: "it is empty".into() })
+            }
+            value => value.map(|value| Self::parse(value, name)).transpose(),
+        }
     }
 
     /// `file` names it in errors.
@@ -158,7 +163,7 @@ impl Policy {
         let mut names = HashSet::new();
         let mut all = (self.projects.iter().map(|package| package.id.clone()))
             .chain(self.cases().map(|case| case.name()));
-        if self.version != 1 {
+        if self.version != 1.0 && self.version != "1" {
             Some(format!("it is version {}, and only version 1 is known", self.version))
         } else if let Some(name) = all.find(|name| !names.insert(name.clone())) {
             Some(format!("{name} is there twice"))

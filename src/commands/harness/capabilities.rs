@@ -11,6 +11,7 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::conformance::explain;
+use super::coverage::Progress;
 use crate::commands::logs::local_time;
 use crate::installer::own_binary;
 use crate::ui::{Ui, columns};
@@ -26,6 +27,8 @@ pub struct Args {}
 #[derive(Serialize)]
 struct Report {
     clients: Vec<Capabilities>,
+    /// The last look at the watched files.
+    filesystem_coverage: Progress,
 }
 
 #[derive(Serialize)]
@@ -93,7 +96,7 @@ impl Args {
                 conformance: Conformance::of(client, found, proofs.collect()),
             });
         }
-        ui.report(&Report { clients })?;
+        ui.report(&Report { clients, filesystem_coverage: Progress::of(project) })?;
         Ok(ExitCode::SUCCESS)
     }
 }

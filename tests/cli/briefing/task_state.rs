@@ -4,6 +4,7 @@ use interlinked_model::EventKind::*;
 use serde_json::json;
 
 use super::*;
+use crate::support::spoken;
 
 const STATE: &str = ".ai-session/state.json";
 
@@ -27,7 +28,7 @@ fn each_client_is_pointed_to_it_once() {
 #[test]
 fn a_compaction_is_recorded_and_points_to_it_again() {
     let world = enabled(&[&CLAUDE, &COPILOT]);
-    assert!(events_with(&world, &CLAUDE, "interlinked", TURN).is_empty());
+    assert!(events_with(&world, &CLAUDE, "additionalContext", TURN).is_empty());
     assert_eq!(fire(&world, &CLAUDE, BeforeCompact).to_string(), "exit 0\n");
 
     world.write(STATE, "{}");
@@ -65,14 +66,14 @@ fn it_is_never_another_projects() {
     }
     let elsewhere = ["nested", "gone", "README.md", "~/Documents"].map(|it| json!(world.path(it)));
     for cwd in elsewhere.into_iter().chain([json!({}), json!([]), json!(7), json!(false)]) {
-        assert_eq!(start(cwd.clone()), "", "{cwd}");
+        assert_eq!(spoken(&start(cwd.clone())), "", "{cwd}");
     }
     for payload in ["", "{", "[]"] {
         let run = world.run("interlinked-hook --runner claude --event SessionStart", payload);
-        assert_eq!(run.stdout, "");
+        assert_eq!(spoken(&run.stdout), "");
     }
     world.sh(&format!("ln -sf ~/Documents/thesis.txt {STATE} && git add {STATE}"));
-    assert_eq!(start(Value::Null), "");
+    assert_eq!(spoken(&start(Value::Null)), "");
 }
 
 #[test]
@@ -83,7 +84,7 @@ fn other_agents_and_unread_mail_take_one_line() {
         let payload = json!({ "session_id": name, "hook_event_name": "SessionStart" });
         world.run(&format!("INTERLINKED_AGENT_NAME={name} {hook}"), payload.to_string())
     };
-    assert_eq!(start("ann", "claude").stdout, "");
+    assert_eq!(spoken(&start("ann", "claude").stdout), "");
     assert!(start("bo", "codex").stdout.contains("You are bo. Also active here: ann ("));
     world.sh("interlinked send ann 'The build is red'");
     assert_snapshot!(start("ann", "claude").json()["hookSpecificOutput"]["additionalContext"], @r#""interlinked [agents] You are ann. Also active here: bo (interlinked agents). Unread messages: 1 (interlinked inbox).""#);

@@ -59,6 +59,7 @@ fn a_field_overrides_the_mode_and_a_switch_brings_it_back() {
     world.write(".interlinked/guard-rules.json", text);
     let stance = || world.run("interlinked mode --json", "").json()["posture"]["test_first"].take();
     assert_eq!(stance(), "quiet");
+    assert!(world.run("interlinked mode", "").stderr.contains("found \"loud\""));
     let doctor = world.run("interlinked doctor", "").stdout;
     let fault = r#"structural_checks.test_first_mode: expected one of warn, enforce, found "loud""#;
     assert!(doctor.contains(&format!("guard-rules.json: {fault}")), "{doctor}");

@@ -107,6 +107,21 @@ fn the_daemon_notices_by_itself() {
 }
 
 #[test]
+fn changes_to_watched_files_do_not_keep_the_daemon_alive() {
+    let world = watched_world();
+    world.sh("interlinked harness start --idle-timeout 6");
+    let mut changes = 0;
+    eventually("it has left", || {
+        let seen = world.run(&format!("{STATUS} --progress --json"), "").json();
+        if seen["generation"] == changes {
+            changes += 1;
+            world.write("package.json", changes.to_string());
+        }
+        world.sh("interlinked harness status").contains("Last exit: idle")
+    });
+}
+
+#[test]
 fn claude_is_given_the_whole_list_and_a_session_start_takes_the_first_versions() {
     let world = shop("balanced");
     let session = Session::claude(&world);

@@ -74,7 +74,7 @@ struct Pending {
 /// What the last look found, which may be long ago.
 #[derive(Serialize)]
 #[serde(tag = "readiness", rename_all = "snake_case")]
-enum Progress {
+pub enum Progress {
     Unobserved,
     Observed { observed_at: Timestamp, generation: usize, pending: usize },
 }
@@ -152,7 +152,7 @@ impl Report {
 }
 
 impl Progress {
-    fn of(project: &Project) -> Self {
+    pub fn of(project: &Project) -> Self {
         Watchlist::load(project).map_or(Self::Unobserved, |list| {
             let Watchlist { observed_at, generation, pending, .. } = list;
             Self::Observed { observed_at, generation, pending }
