@@ -33,7 +33,7 @@ fn read(reader: &mut Reader<&[u8]>) -> Result<Raw, Fault> {
                 }
                 "class" => raw.files.push((attribute(&element, "filename")?, Hits::new())),
                 // They repeat lines of their class.
-                "methods" => drop(reader.read_to_end(element.name())?),
+                "methods" => _ = reader.read_to_end(element.name())?,
                 "line" => raw
                     .count(&attribute(&element, "number")?, &attribute(&element, "hits")?)
                     .ok_or("a <line> is outside any <class>, or has no numbers")?,

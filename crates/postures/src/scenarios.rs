@@ -11,7 +11,7 @@ const RULE: &str = "e2e_scenarios";
 
 pub fn open(scene: &Scene, edits: &[Edit]) -> Result<(), Error> {
     let files: Vec<_> = edits.iter().map(|edit| edit.file.clone()).collect();
-    let due = due(scene, &files, |_| true).unwrap_or_default();
+    let due = due(scene, &files, false).unwrap_or_default();
     if !due.is_empty() {
         let mut ledger = Ledger::open_damaged(scene.project, &scene.config.data_dir)?;
         due.iter().for_each(|obligation| ledger.owe(obligation));
@@ -22,7 +22,7 @@ pub fn open(scene: &Scene, edits: &[Edit]) -> Result<(), Error> {
 
 pub fn at_stop(scene: &Scene, edited: &[String]) -> Result<Option<Advice>, Error> {
     let stance = scene.posture.scenarios;
-    let due = match due(scene, edited, |case| case.is_required()) {
+    let due = match due(scene, edited, true) {
         _ if stance == Stance::Quiet => return Ok(None),
         Ok(due) if due.is_empty() => return Ok(None),
         Ok(due) => due,
@@ -47,14 +47,15 @@ pub fn at_stop(scene: &Scene, edited: &[String]) -> Result<Option<Advice>, Error
     Ok((!unmet.is_empty()).then(|| advice(RULE, stance, &subject, &text)))
 }
 
-/// What the wanted scenarios that cover one of `files` are owed for the work tree as it is.
+/// What the scenarios that cover one of `files` are owed for the work tree as it is.
 fn due(
     scene: &Scene,
     files: &[String],
-    is_wanted: fn(&Case) -> bool,
+    only_required: bool,
 ) -> Result<Vec<Obligation>, scenarios::Error> {
     let policy = Policy::load(scene.project)?;
-    let cases = policy.iter().flat_map(Policy::cases).filter(is_wanted);
+    let cases =
+        policy.iter().flat_map(Policy::cases).filter(|case| !only_required || case.is_required());
     let cases: Vec<_> = cases.filter(|case| files.iter().any(|file| case.covers(file))).collect();
     if cases.is_empty() {
         return Ok(Vec::new());

@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 
 use interlinked_evidence::Log;
+use interlinked_model::Verdict;
 use interlinked_model::text::is_listed;
 use interlinked_shell::simple_commands;
 use jiff::Timestamp;
@@ -26,7 +27,7 @@ pub fn latest(data_dir: &Path, since: Timestamp) -> io::Result<Option<Timestamp>
         if time.as_millisecond() < since.as_millisecond() {
             break;
         }
-        if row.verdict().is_some_and(|verdict| verdict.stops()) {
+        if row.verdict().is_some_and(Verdict::stops) {
             was_stopped = Some(row);
             continue;
         }

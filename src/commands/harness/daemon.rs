@@ -60,7 +60,8 @@ impl Start {
             let mut checks = Checks { project, program: program.clone() };
             let mut watch = Watch::new(project, program.clone());
             let options = Options { program, idle_timeout, detaches: self.detach };
-            let served = daemon::serve(project, &options, &mut [&mut checks, &mut upkeep, &mut watch]);
+            let served =
+                daemon::serve(project, &options, &mut [&mut checks, &mut upkeep, &mut watch]);
             return fail(ui, explained(served.map_err(|error| Error::Startup(error.to_string()))));
         }
         match daemon::start(project, &program, &[format!("--idle-timeout={}", self.idle_timeout)]) {

@@ -58,7 +58,9 @@ impl Args {
             Command::Stop => daemon::stop(project, ui),
             Command::Restart(args) => args.restart(project, ui),
             Command::Status => daemon::status(project, ui),
-            Command::CheckEdits => Ok(interlinked_checks::work(project).map(|()| ExitCode::SUCCESS)?),
+            Command::CheckEdits => {
+                Ok(interlinked_checks::work(project).map(|()| ExitCode::SUCCESS)?)
+            }
             Command::Reap(args) => args.run(project, ui),
         }
     }

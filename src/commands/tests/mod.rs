@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
 use clap::Subcommand;
-use interlinked_project::{Project, files};
+use interlinked_project::{Project, files, json};
 use interlinked_scenarios::{Policy, Proposal, Tree, discover};
 use serde::Serialize;
 
@@ -78,6 +78,12 @@ impl Args {
 fn propose(project: &Project, out: Option<PathBuf>, ui: &mut Ui) -> anyhow::Result<ExitCode> {
     let proposal = discover(&Tree::working(project)?);
     if let Some(path) = &out {
+        let is_proposal = json::read(path).ok().flatten().is_some_and(|it| it["gaps"].is_array());
+        let is_free = is_proposal || !path.exists();
+        if !is_free || files::resolve(&std::path::absolute(path)?) == Policy::path(project) {
+            return Err(anyhow!("{} is not a place for a proposal", path.display()))
+                .hint("name a new file, or an earlier proposal");
+        }
         let text = serde_json::to_string_pretty(&proposal)? + "\n";
         files::write_preserving(path, text.as_bytes())
             .with_context(|| format!("cannot write {}", path.display()))?;

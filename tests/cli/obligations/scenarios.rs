@@ -40,6 +40,9 @@ fn discovery_proposes_and_adoption_keeps_the_rest_of_the_file() {
     gap:  lib: no script or test is named as end-to-end
     Review it, then run: interlinked tests e2e adopt --from ~/report.json
     ");
+    for taken in ["package.json", POLICY] {
+        assert_eq!(e2e(&world, &format!("discover --out {taken}")).code, Some(2));
+    }
     assert!(!world.path(".interlinked").exists());
 
     world.write(POLICY, "{\r\n  // ours\r\n  \"projects\": []\r\n}\r\n");
