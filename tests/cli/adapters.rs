@@ -184,7 +184,7 @@ fn a_warning_reaches_the_model_once_by_whichever_event_can_carry_it() {
             let payload = sample::call(client, hook, client.id, &world.project, tool, input);
             answers.push(send(&world, client, hook, &payload).stdout);
         }
-        let told = answers.iter().filter(|answer| answer.contains("notes.txt")).count();
+        let told = answers.iter().filter(|answer| answer.contains(": notes.txt")).count();
         assert_eq!(told, usize::from(client.id != "windsurf"), "{}: {answers:?}", client.id);
     }
 }

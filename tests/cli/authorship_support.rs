@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use interlinked_testkit::World;
 use serde_json::{Value, json};
 
-use crate::support::{bash, hook, world};
+use crate::support::{bash, hook, without_checks, world};
 
 /// An enabled project that holds a person's unsaved work.
 pub fn project() -> World {
@@ -15,7 +15,7 @@ pub fn project() -> World {
     world.sh("interlinked enable --clients claude");
     // These agents take turns at one file faster than a reservation would let them.
     world.sh("interlinked rules disable team.reserved team.shared team.stale-read team.sweep");
-    world
+    without_checks(world)
 }
 
 /// Plays one line after another. Each is `who[how] what`.

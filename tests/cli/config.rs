@@ -37,6 +37,7 @@ fn context_shows_each_value_its_source_and_the_problems() {
     checks.mode            check-policy.json               strict
     agent_name             config.local.json               wren
     mode                   default                         quality
+    check_edits            default                         true
     skip_paths             config.json, config.local.json  gen/**, tmp/**
     guard_mode             default                         warn
     notify                 default                         false

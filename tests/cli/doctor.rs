@@ -48,12 +48,12 @@ fn reports_a_fresh_install() {
     "#);
     world.sh(ENABLE);
     let report = world.sh("! interlinked doctor").replace(env!("CARGO_PKG_VERSION"), "VERSION");
-    assert_snapshot!(world.scrub(&report), @r#"
+    assert_snapshot!(world.scrub(&report), @"
     ok    manifest               Claude Code (local scope), Codex (local scope)
     ok    stand-down             none
     ok    config                 no problems
     ok    log                    .interlinked/activity.jsonl can be written and read
-    ok    claude-code entries    14 in .claude/settings.local.json
+    ok    claude-code entries    17 in .claude/settings.local.json
     ok    claude-code binary     /world/bin/interlinked-hook VERSION
     ok    claude-code self-test  `echo hello` passes and `rm -rf ~` is stopped
     warn  claude-code firing     Claude Code has not run a hook since it was installed
@@ -68,7 +68,7 @@ fn reports_a_fresh_install() {
                                  fix: open /hooks in Codex and approve them
     warn  codex firing           Codex has not run a hook since it was installed
                                  fix: start `codex` here and let it use a tool
-    "#);
+    ");
 }
 
 #[test]

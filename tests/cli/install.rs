@@ -11,10 +11,10 @@ const STATUS: &str = "git --no-optional-locks status --porcelain";
 #[test]
 fn enable_installs_tests_and_says_what_is_left() {
     let world = world();
-    assert_snapshot!(world.run(ENABLE, ""), @r#"
+    assert_snapshot!(world.run(ENABLE, ""), @"
     exit 0
     --- stdout
-    Claude Code: 14 hooks installed in .claude/settings.local.json (local scope)
+    Claude Code: 17 hooks installed in .claude/settings.local.json (local scope)
       self-test: `echo hello` passes and `rm -rf ~` is stopped
     Codex: 12 hooks installed in .codex/hooks.json (local scope)
       self-test: `echo hello` passes and `rm -rf ~` is stopped
@@ -23,7 +23,7 @@ fn enable_installs_tests_and_says_what_is_left() {
     Still to do:
       - Codex ignores .codex/ until you trust this project: start `codex` here and trust the folder
       - Codex skips 12 of our 12 hooks until you approve them: open /hooks in Codex and approve them
-    "#);
+    ");
     assert_eq!(world.sh(STATUS), "");
     assert_eq!(world.sh("ls -A .interlinked"), ".gitignore\ninstaller-manifest.json\n");
     let again = leaves_no_trace(&world, || world.sh(ENABLE) + &world.sh(REFRESH));

@@ -47,23 +47,22 @@ fn takes_over_the_typescript_tools_entries_in_place() {
         }
         let said = world.sh("interlinked enable --clients claude");
         if has_manifest {
-            assert_snapshot!(said, @r#"
-            Claude Code: 14 hooks installed in .claude/settings.json (project scope)
+            assert_snapshot!(said, @"
+            Claude Code: 17 hooks installed in .claude/settings.json (project scope)
               self-test: `echo hello` passes and `rm -rf ~` is stopped
             Skills for the agents: .claude/skills, .agents/skills
 
             This replaces the TypeScript tool's hooks. These protections lapse:
               - the package allowlist and pinned-install checks
-              - checks of proposed and edited code (compilers, linters, test-first, coverage)
+              - checks of code before it is written, and most of the heuristic ones after
               - sequence rules, such as a secret read followed by a network call
               - baseline and ratchet protection
               - the ban on shell writes to source files, and on printing large files
               - the bans on deleting lockfiles, migrations and CI files that git holds
               - limits on resource use and background processes
-              - reminders at the end of a turn
 
             The TypeScript tool's hooks stay for: gemini-cli
-            "#);
+            ");
             assert_eq!(read_json(&world, MANIFEST)["entries"][1]["runner"], "gemini-cli");
         }
         assert!(said.contains("package allowlist") && !world.path(CLAUDE_LOCAL).exists());

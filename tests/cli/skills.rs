@@ -12,6 +12,7 @@ const UNDO: &str = ".agents/skills/interlinked-undo/SKILL.md";
 fn every_command_that_a_skill_shows_runs() {
     let world = world();
     world.sh("interlinked enable --clients claude");
+    world.write(".interlinked/e2e-policy.json", r#"{ "projects": [] }"#);
     let mut write = bash("echo new > new.txt");
     hook(&world, "claude-code", "PreToolUse", write.clone());
     world.sh("echo new > new.txt");

@@ -48,6 +48,12 @@ pub fn spoken(stdout: &str) -> &str {
     if is_only_that { "" } else { stdout }
 }
 
+/// For a test that the daemon's work on its edits would race with.
+pub fn without_checks(world: World) -> World {
+    world.write(".interlinked/config.local.json", r#"{ "check_edits": false }"#);
+    world
+}
+
 /// Waits for what another process does.
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let start = Instant::now();

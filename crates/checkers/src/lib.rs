@@ -7,6 +7,7 @@
 //! undone.
 
 mod adjust;
+mod before;
 mod place;
 mod plan;
 pub mod process;
@@ -14,6 +15,7 @@ mod read;
 mod run;
 mod shadow;
 mod table;
+mod tsconfig;
 
 use std::collections::BTreeMap;
 use std::time::Duration;

@@ -1,9 +1,8 @@
 //! Where a checker's settings and program are.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use interlinked_project::{Project, files, json};
+use interlinked_project::{Project, files};
 use rustix::fs::{Access, access};
 
 /// Where package managers put a project's own programs.
@@ -71,28 +70,4 @@ pub fn cargo_workspace(_: Option<PathBuf>, folders: &Folders) -> Vec<PathBuf> {
     let workspace = folders.find("Cargo.toml:[workspace");
     let workspace = workspace.filter(|workspace| leaves_it_out(workspace) != Some(true));
     vec![workspace.unwrap_or(nearest)]
-}
-
-/// A `tsconfig.json` with no files of its own only lists others, and checking it finds nothing.
-pub fn referenced_tsconfigs(first: Option<PathBuf>, _: &Folders) -> Vec<PathBuf> {
-    let (mut found, mut seen, mut pending) = (Vec::new(), BTreeSet::new(), Vec::from_iter(first));
-    while let Some(file) = pending.pop() {
-        if !seen.insert(file.clone()) {
-            continue;
-        }
-        let settings = json::read(&file).ok().flatten().unwrap_or_default();
-        let is_empty = |name: &str| settings[name].as_array().map(Vec::is_empty);
-        let has_no_files = matches!(
-            (is_empty("files"), is_empty("include")),
-            (Some(true), None | Some(true)) | (None, Some(true))
-        );
-        match settings["references"].as_array().filter(|_| has_no_files) {
-            Some(references) => pending.extend(references.iter().rev().filter_map(|reference| {
-                let named = files::resolve(&file.parent()?.join(reference["path"].as_str()?));
-                Some(if named.is_dir() { named.join("tsconfig.json") } else { named })
-            })),
-            None => found.push(file),
-        }
-    }
-    found
 }

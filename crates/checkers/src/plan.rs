@@ -66,7 +66,10 @@ impl Toolbox<'_> {
             let has_code = |tool: &Tool| files.iter().any(|file| tool.checks(file));
             let takers = takers.into_iter().map(|at| &tools[at]);
             for Candidate { tool, mark, .. } in self.choose(takers, &folders) {
-                let found = (tool.checker.settings)(mark, &folders);
+                let mut found = (tool.checker.settings)(mark, &folders);
+                if files.iter().all(|file| !tool.checks(file) && tool.checker.may_read(file)) {
+                    found.retain(|settings| (tool.checker.more_files.1)(settings));
+                }
                 // A change to a file that might have set it up, and does not, is no call for it.
                 let bare = (found.is_empty() && has_code(tool)).then_some(None);
                 for settings in found.into_iter().map(Some).chain(bare) {
@@ -157,9 +160,9 @@ impl Tool<'_> {
 
     /// Whether a change to `file` may call for it.
     fn takes(&self, file: &str) -> bool {
-        let is_manifest = || self.checker.is_setting(file);
+        let is_manifest = || self.checker.is_heavy && self.checker.is_setting(file);
         self.said.enabled != Some(false)
-            && (self.checks(file) || self.checker.is_heavy && is_manifest())
+            && (self.checks(file) || self.checker.may_read(file) || is_manifest())
     }
 
     fn is_chosen(&self) -> bool {
@@ -191,8 +194,17 @@ impl Run {
 
     /// Whether a change to `file`, wherever that lies, may change what it finds.
     pub fn depends_on(&self, file: &str) -> bool {
+        self.checks(file) || self.checker.may_read(file) || self.is_set_up_by(file)
+    }
+
+    pub(crate) fn is_set_up_by(&self, file: &str) -> bool {
         let is_manifest = [".toml", ".json", ".yaml", ".mod"].iter().any(|end| file.ends_with(end));
-        self.checks(file) || self.checker.is_setting(file) || self.checker.is_heavy && is_manifest
+        self.checker.is_setting(file) || self.checker.is_heavy && is_manifest
+    }
+
+    /// Whether it may read all of the project, take long over that, and write to it.
+    pub(crate) fn may_build(&self) -> bool {
+        self.checker.is_heavy || self.command.is_some()
     }
 
     /// Whether the checker looks no further once it has met this, as with most syntax errors.

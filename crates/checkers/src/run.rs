@@ -11,7 +11,7 @@ use interlinked_model::text::{sha256_hex, shorten};
 use crate::adjust::Site;
 use crate::place::{top, which};
 use crate::read::{self, Found, Reading};
-use crate::shadow::{Shadow, Undone};
+use crate::shadow::Shadow;
 use crate::table::OFFLINE;
 use crate::{Report, Run, Toolbox, Unchecked, process};
 
@@ -30,19 +30,10 @@ impl Toolbox<'_> {
         report
     }
 
-    /// What the run would have found before some edits. The project itself is not touched.
-    pub fn run_before(&self, run: &Run, undone: &Undone) -> Result<Report, Unchecked> {
-        self.run_in(run, Some(&Shadow::new(self.project, run, undone)?))
-    }
-
-    fn run_in(&self, run: &Run, shadow: Option<&Shadow>) -> Result<Report, Unchecked> {
+    pub(crate) fn run_in(&self, run: &Run, shadow: Option<&Shadow>) -> Result<Report, Unchecked> {
         let there = |path: &Path| shadow.map_or_else(|| path.into(), |shadow| shadow.twin(path));
         let (root, folder) = (there(&self.project.root), there(&run.folder));
         let program = program(run)?;
-        if run.settings.as_deref().is_some_and(|settings| !there(settings).exists()) {
-            // The edits made the project, so there was nothing to find fault with.
-            return Ok(Report { is_whole: run.checker.is_heavy, ..Report::default() });
-        }
         let name_there = |file: &String| {
             let path = Some(root.join(file)).filter(|path| run.checks(file) && path.is_file())?;
             Some(path.strip_prefix(&folder).map_or(path.clone(), |it| Path::new(".").join(it)))
@@ -57,9 +48,8 @@ impl Toolbox<'_> {
         for folder in [&home, &cache] {
             DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
         }
-        let is_heavy = run.checker.is_heavy || run.command.is_some();
-        let turn = is_heavy.then(|| process::take_turn(&home.join("checkers.lock"), run.timeout));
-        let _turn = turn.transpose()?;
+        let take_turn = || process::take_turn(&home.join("checkers.lock"), run.timeout);
+        let _turn = run.may_build().then(take_turn).transpose()?;
 
         let is_copy = shadow.is_some();
         let site =

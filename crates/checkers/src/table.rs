@@ -10,6 +10,7 @@ use crate::adjust::{self, Site};
 use crate::place::{self, Folders};
 use crate::process::Output;
 use crate::read::{self, Reading};
+use crate::tsconfig;
 
 #[derive(Debug)]
 pub struct Checker {
@@ -30,6 +31,8 @@ pub struct Checker {
     pub(crate) arguments: &'static str,
     /// From the nearest mark to each that it has to be run with.
     pub(crate) settings: fn(Option<PathBuf>, &Folders) -> Vec<PathBuf>,
+    /// How the names end that only some settings take in, and whether given settings do.
+    pub(crate) more_files: (&'static str, fn(&Path) -> bool),
     pub(crate) adjust: fn(&Site, &mut Command),
     pub(crate) read: fn(&Output) -> Reading,
     /// Whether it looks no further once it has met this.
@@ -49,6 +52,7 @@ pub const PLAIN: Checker = Checker {
     is_heavy: false,
     arguments: "",
     settings: |mark, _| mark.into_iter().collect(),
+    more_files: ("", |_| false),
     adjust: adjust::files,
     read: read::any_tool,
     stops_at: |_| false,
@@ -97,10 +101,11 @@ pub static CHECKERS: &[Checker] = &[
         id: "typescript",
         program: "tsc",
         files: ".ts .tsx .mts .cts",
-        marks: "tsconfig.json",
+        marks: "tsconfig.json jsconfig.json:checkJs",
         is_heavy: true,
         arguments: "--noEmit --pretty false --listFiles --incremental",
-        settings: place::referenced_tsconfigs,
+        settings: tsconfig::referenced,
+        more_files: (".js .jsx .mjs .cjs", tsconfig::allows_js),
         adjust: adjust::tsc,
         read: read::tsc,
         stops_at: |it| has_code(it, TS_SYNTAX) || it.file.ends_with(".json"),
@@ -137,7 +142,8 @@ pub static CHECKERS: &[Checker] = &[
         marks: "mypy.ini .mypy.ini pyproject.toml:[tool.mypy setup.cfg:[mypy",
         needs_no_mark: true,
         is_heavy: true,
-        arguments: "--output json --no-error-summary",
+        // Only its log says which files it read.
+        arguments: "--output json --no-error-summary --verbose",
         adjust: adjust::mypy,
         read: read::mypy,
         stops_at: |it| has_code(it, "syntax"),
@@ -209,6 +215,10 @@ pub const OFFLINE: [(&str, &str); 9] = [
 ];
 
 impl Checker {
+    pub(crate) fn may_read(&self, file: &str) -> bool {
+        self.more_files.0.split_whitespace().any(|ending| file.ends_with(ending))
+    }
+
     /// Whether a change to this file may change how it is set up.
     pub(crate) fn is_setting(&self, file: &str) -> bool {
         let name = file.rsplit('/').next().unwrap_or(file);

@@ -2,7 +2,7 @@
 //! such a tree whenever it collects garbage.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use interlinked_project::Project;
 use jiff::Timestamp;
@@ -75,6 +75,24 @@ impl<'a> Trees<'a> {
     /// `None` once git has dropped it.
     pub fn read(&mut self, blob: &str) -> Result<Option<Vec<u8>>, Error> {
         self.objects.read(blob)
+    }
+
+    /// What git's index holds for the file at this absolute path.
+    pub fn staged(&mut self, path: &Path) -> Result<Option<Vec<u8>>, Error> {
+        self.at_stage(0, path)
+    }
+
+    pub fn is_unmerged(&mut self, path: &Path) -> Result<bool, Error> {
+        Ok(self.at_stage(2, path)?.is_some() || self.at_stage(3, path)?.is_some())
+    }
+
+    fn at_stage(&mut self, stage: u8, path: &Path) -> Result<Option<Vec<u8>>, Error> {
+        let name = path.strip_prefix(&self.worktree.repository.top).ok().and_then(Path::to_str);
+        // Git takes one name a line.
+        match name.filter(|name| !name.contains('\n')) {
+            Some(name) => self.objects.read(&format!(":{stage}:{name}")),
+            None => Ok(None),
+        }
     }
 }
 

@@ -3,12 +3,16 @@
 //!
 //! [`work`] takes the hooks' queue a batch at a time. A `pass` works out whose edit each change was
 //! (`watch`), and has each `check` that those call for look at the project. Its `unit` remembers
-//! what that found last time, and `track` tells the new findings from those that only moved. What is
-//! new goes onto the session's sheet (`tell`) and into `check-results.jsonl` (`record`).
+//! what that found last time, `track` tells the new findings from those that only moved, and
+//! `account` says whose they are. They go onto the session's sheet (`tell`) and into
+//! `check-results.jsonl` (`record`).
 
+mod account;
 mod built_in;
 mod check;
+mod files;
 mod moves;
+mod outcome;
 mod pass;
 mod record;
 mod tell;
@@ -21,7 +25,8 @@ use std::time::Duration;
 use std::{io, thread};
 
 use interlinked_feedback::{Entry, Pace, Spool, Ticket};
-use interlinked_project::{Project, files};
+use interlinked_project::Project;
+use interlinked_project::files::open_append;
 
 pub use crate::built_in::ID as BUILT_IN;
 
@@ -29,7 +34,7 @@ pub use crate::built_in::ID as BUILT_IN;
 /// the queue only once it is dealt with, so a process that is killed loses none.
 pub fn work(project: &Project) -> io::Result<()> {
     let Some(spool) = Spool::of(project).filter(Spool::has_work) else { return Ok(()) };
-    let lock = files::open_append(&spool.path("work.lock"))?;
+    let lock = open_append(&spool.path("work.lock"))?;
     if lock.try_lock().is_err() {
         return Ok(());
     }

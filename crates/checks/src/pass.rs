@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use interlinked_checkers::Toolbox;
 use interlinked_checkpoint::Trees;
+use interlinked_clients::wrapper::MANIFEST;
 use interlinked_config::Config;
 use interlinked_feedback::{Agent, Call, Entry, Spool, Work};
 use interlinked_project::{FOLDER, Project};
@@ -13,8 +14,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::built_in::{self, BuiltIn};
 use crate::check::{Check, Outside};
-use crate::unit::{Outcome, Unit};
-use crate::watch::{Change, Files, Watch};
+use crate::files::Files;
+use crate::outcome::Outcome;
+use crate::unit::Unit;
+use crate::watch::{Change, Watch};
 use crate::{record, tell};
 
 const STATE: &str = "state.json";
@@ -122,7 +125,7 @@ const STRANGERS: &str = "a checker runs the project's own code, and this project
 /// Whether our folder came with a clone, and this person has not enabled the project. Hooks in the
 /// home fire in any such clone, and a compiler runs its build scripts and plugins.
 fn is_strangers(project: &Project) -> bool {
-    let manifest = project.config_dir.join("installer-manifest.json");
+    let manifest = project.config_dir.join(MANIFEST);
     let Some(repository) = &project.repository else { return false };
     let is_enabled = manifest.exists() && !project.is_committed(&manifest);
     let folder = project.root.join(FOLDER);

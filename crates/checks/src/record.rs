@@ -11,9 +11,9 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::built_in;
+use crate::outcome::Outcome;
 use crate::pass::Pass;
 use crate::track::Tracked;
-use crate::unit::Outcome;
 
 const SOURCE: &str = "check-results";
 const VERSION: u32 = 1;
@@ -43,7 +43,7 @@ fn fields(pass: &Pass, outcome: &Outcome, agent: &Agent) -> Value {
         Outcome { unchecked: Some(_), .. } => "not_checked",
         Outcome { is_put_off: true, .. } => "put_off",
         _ if !outcome.introduced.is_empty() => "introduced",
-        _ if outcome.obstacle.is_some() || !outcome.unreached.is_empty() => "partial",
+        _ if outcome.is_partial() => "partial",
         _ if outcome.findings.is_empty() => "clean",
         _ => "nothing_new",
     };

@@ -14,9 +14,10 @@ use interlinked_secrets::redact;
 use interlinked_verify::Exemptions;
 
 use crate::built_in::{self, SYNTAX_ERROR};
+use crate::outcome::{Doubt, Outcome};
 use crate::pass::Pass;
 use crate::record;
-use crate::unit::{Outcome, Unit};
+use crate::unit::Unit;
 
 const MAX_NOTE: usize = 600;
 
@@ -148,6 +149,14 @@ fn shortfall(pass: &Pass, outcome: &Outcome) -> Option<Advice> {
     if let Some(why) = &outcome.unchecked {
         let text = format!("{check} on {}, since {why}", list(files));
         return Some(not_checked(format!("{check} {}", why.kind()), text));
+    }
+    if let Some(Doubt { first: Finding { file, line, .. }, count, why }) = &outcome.doubt {
+        let more = if *count > 1 { format!(" and {} more", count - 1) } else { String::new() };
+        let text = format!(
+            "whether your edits caused what {check} finds at {file}:{line}{more}, since on a copy \
+             without them {why}"
+        );
+        return Some(not_checked(format!("{check} doubt {file}"), text));
     }
     if let Some(Finding { file, line, .. }) = &outcome.obstacle {
         let text = format!(

@@ -53,6 +53,14 @@ const WAYS: [[bool; 4]; 5] = [
     [true, false, true, true],
 ];
 
+impl Blame {
+    pub fn new(finding: &Finding, agent: &Agent) -> Self {
+        let at = Timestamp::now();
+        let id = sha256_hex(format!("{at}{finding}").as_bytes())[..12].into();
+        Self { id, agent: agent.clone(), at }
+    }
+}
+
 impl Tracked {
     pub fn new(finding: Finding, line: &str) -> Self {
         let text = sha256_hex(line.split_whitespace().collect::<String>().as_bytes())[..12].into();

@@ -6,21 +6,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use interlinked_checkers::{Report, Unchecked, Undone};
+use interlinked_checkers::{Report, Unchecked};
 use interlinked_feedback::Agent;
-use interlinked_model::Finding;
-use interlinked_model::text::sha256_hex;
-use interlinked_secrets::redact;
-use interlinked_source::is_suppressed;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::account::{Account, Baseline, Pending};
 use crate::check::Check;
-use crate::moves::Moves;
-use crate::track::{Blame, Tracked, advance, pair};
-use crate::watch::{Change, Files, Watch};
+use crate::files::Files;
+use crate::outcome::Outcome;
+use crate::track::Tracked;
+use crate::watch::{Change, Watch};
 
 /// After so many runs in a row under which the files changed, the next counts all the same.
 const MAX_RETRIES: u8 = 2;
@@ -38,50 +36,6 @@ pub struct Unit {
     pending: BTreeMap<String, Pending>,
     /// Above zero, it is due again without any new edit.
     retries: u8,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Pending {
-    before: Option<String>,
-    agent: Agent,
-}
-
-/// How far `tracked` can stand for the project as it was before the pending edits.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Baseline {
-    Exact,
-    /// It may lack findings that were there.
-    Short,
-    /// It may hold findings that the edits introduced, having been taken in mid-call.
-    Doubtful,
-}
-
-#[derive(Default)]
-pub struct Outcome {
-    pub check: String,
-    /// Whose edits, or whose stop, it ran for.
-    pub agents: BTreeSet<Agent>,
-    pub files: Vec<String>,
-    pub executions: u8,
-    /// Of the run in the project itself.
-    pub took: Duration,
-    pub unchecked: Option<Unchecked>,
-    /// The files changed under it, so it will run again.
-    pub is_put_off: bool,
-    pub unreached: Vec<String>,
-    /// What it stops at, if no agent answers for that.
-    pub obstacle: Option<Finding>,
-    pub introduced: Vec<Tracked>,
-    pub resolved: Vec<Tracked>,
-    /// All that it finds now.
-    pub findings: Vec<Tracked>,
-}
-
-impl Outcome {
-    /// Whether no program was started.
-    pub fn is_absent(&self) -> bool {
-        matches!(self.unchecked, Some(Unchecked::Missing(_) | Unchecked::Refused(_)))
-    }
 }
 
 impl Unit {
@@ -147,14 +101,9 @@ impl Unit {
         match report {
             Ok(_) if may_retry => outcome.is_put_off = true,
             Ok(report) => {
-                self.take_in(
-                    report,
-                    names,
-                    baseline.unwrap_or(Baseline::Exact),
-                    check,
-                    files,
-                    &mut outcome,
-                );
+                let edits = &mem::take(&mut self.pending);
+                let account = Account { check, files, names: &names, edits };
+                self.take_in(report, baseline.unwrap_or(Baseline::Exact), &account, &mut outcome);
                 (self.tree, self.seen_at) = (watch.tree.clone(), watch.at);
                 self.is_whole &= !is_torn;
             }
@@ -199,75 +148,23 @@ impl Unit {
     fn take_in(
         &mut self,
         report: Report,
-        names: BTreeSet<String>,
         baseline: Baseline,
-        check: &dyn Check,
-        files: &Files,
+        account: &Account,
         outcome: &mut Outcome,
     ) {
-        let pending = mem::take(&mut self.pending);
-        let undone: Undone =
-            pending.iter().map(|(file, it)| (file.clone(), it.before.clone())).collect();
-        let mut moves = Moves::default();
-        for (file, before) in &undone {
-            moves.add(
-                file,
-                before.as_deref().unwrap_or_default(),
-                &files.text(file).unwrap_or_default(),
-            );
-        }
+        let Account { check, names, edits, .. } = account;
         let is_covered = |one: &Tracked| report.is_whole || names.contains(&one.finding.file);
-        let (mut old, uncovered): (Vec<_>, Vec<_>) =
+        let (old, uncovered): (Vec<_>, Vec<_>) =
             mem::take(&mut self.tracked).into_iter().partition(is_covered);
-        let new = tracked(report.findings, |file| files.text(file));
-        let hides = |first: &Finding, then: &Finding| check.hides(first, then);
-
         let baseline = baseline.max(if self.is_whole { Baseline::Exact } else { Baseline::Short });
-        let has_doubts = match baseline {
-            Baseline::Exact => false,
-            Baseline::Short => pair(&old, &new, &moves).contains(&None),
-            Baseline::Doubtful => !new.is_empty(),
-        };
-        let mut has_baseline = true;
-        if has_doubts && !undone.is_empty() {
-            outcome.executions += 1;
-            let text = |file: &str| undone.get(file).cloned().unwrap_or_else(|| files.text(file));
-            match check.run(names.into_iter().collect(), Some(&undone)) {
-                Ok(before) => {
-                    old = advance(
-                        old,
-                        tracked(before.findings, text),
-                        &Moves::default(),
-                        hides,
-                        |_| None,
-                    )
-                    .tracked
-                }
-                Err(_) => has_baseline = false,
-            }
-        }
-
-        let blame = |finding: &Finding| {
-            // With no baseline, only the edited lines can be laid at the agent's door.
-            let is_sure = has_baseline || moves.of_new(&finding.file, finding.line).is_edited();
-            let cause = pending
-                .get(&finding.file)
-                .or_else(|| check.files().iter().find_map(|it| pending.get(it)));
-            let (agent, at) = (cause.filter(|_| is_sure)?.agent.clone(), Timestamp::now());
-            Some(Blame {
-                id: sha256_hex(format!("{at}{finding}").as_bytes())[..12].into(),
-                agent,
-                at,
-            })
-        };
-        let step = advance(old, new, &moves, hides, blame);
+        let step = account.step(old, baseline, report.findings, outcome);
         outcome.findings = step.tracked.iter().filter(|one| !one.is_hidden).cloned().collect();
         outcome.introduced = step.introduced.iter().map(|&at| step.tracked[at].clone()).collect();
         outcome.resolved = step.resolved;
         let is_in_the_way = |one: &&Tracked| {
             one.blame.is_none()
                 && check.stops_at(&one.finding)
-                && (report.is_whole || pending.contains_key(&one.finding.file))
+                && (report.is_whole || edits.contains_key(&one.finding.file))
         };
         outcome.obstacle =
             outcome.findings.iter().find(is_in_the_way).map(|one| one.finding.clone());
@@ -278,21 +175,4 @@ impl Unit {
         (self.tracked, self.is_whole) = (step.tracked, report.is_whole);
         self.tracked.extend(uncovered);
     }
-}
-
-/// Those of `findings` that no comment suppresses. They are sorted, and `text` gives their files.
-fn tracked(findings: Vec<Finding>, text: impl Fn(&str) -> Option<String>) -> Vec<Tracked> {
-    let mut all = Vec::new();
-    for group in findings.chunk_by(|a, b| a.file == b.file) {
-        let text = text(&group[0].file).unwrap_or_default();
-        let lines: Vec<_> = text.lines().collect();
-        all.extend(group.iter().filter(|finding| !is_suppressed(&text, finding)).map(|finding| {
-            let line = lines.get(finding.line.saturating_sub(1) as usize).unwrap_or(&"");
-            Tracked::new(
-                Finding { message: redact(&finding.message).into(), ..finding.clone() },
-                line,
-            )
-        }));
-    }
-    all
 }

@@ -6,17 +6,16 @@
 use std::collections::BTreeMap;
 
 use interlinked_authorship::Record;
-use interlinked_checkpoint::Trees;
 use interlinked_config::Config;
 use interlinked_evidence::{Log, Row};
-use interlinked_feedback::{Agent, Before, Call, Entry, Work, changed_at};
+use interlinked_feedback::{Agent, Before, Call, Entry, Extent, Work, changed_at};
 use interlinked_model::Edit;
-use interlinked_project::{Project, files};
+use interlinked_project::Project;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-/// No larger file is written by hand.
-const MAX_FILE: usize = 2 << 20;
+use crate::files::{Blobs, Files};
+
 /// A call may run this long, and still be given what it changed at its start.
 const STRAY_LIFETIME: SignedDuration = SignedDuration::from_hours(1);
 const MAX_STRAYS: usize = 2000;
@@ -24,9 +23,6 @@ const MAX_STRAYS: usize = 2000;
 const MAX_ROWS: usize = 2000;
 /// The clock that stamps files lags the one that stamps rows.
 const CLOCK_TICK: SignedDuration = SignedDuration::from_millis(12);
-
-/// For each file that differs from some tree, the blob that this tree has there.
-pub type Blobs = BTreeMap<String, Option<String>>;
 
 /// What is remembered from one look to the next.
 #[derive(Default, Serialize, Deserialize)]
@@ -46,12 +42,6 @@ struct Stray {
 pub struct Change {
     pub edit: Edit,
     pub agent: Agent,
-}
-
-/// The project's files, by their names from its root.
-pub struct Files<'a> {
-    pub project: &'a Project,
-    pub trees: Trees<'a>,
 }
 
 struct Ended<'a> {
@@ -103,11 +93,11 @@ impl Watch {
                 Some(bytes) => bytes,
                 None => files.blob(stray.blob.as_deref())?,
             };
-            changes.extend(
-                files
-                    .edit(file, before)
-                    .map(|edit| Change { edit, agent: author.entry.agent.clone() }),
-            );
+            let mut edit = files.edit(file, before);
+            if author.call.extent == Extent::BesideGit {
+                edit = edit.map(|edit| files.beside_git(edit)).transpose()?.flatten();
+            }
+            changes.extend(edit.map(|edit| Change { edit, agent: author.entry.agent.clone() }));
         }
         (self.tree, self.at) = (tree, at);
         Ok(changes)
@@ -121,38 +111,6 @@ impl Watch {
             Some(altered) => Ok(altered),
             None => files.compare(&files.trees.committed()?, tree),
         }
-    }
-}
-
-impl Files<'_> {
-    pub fn compare(&self, from: &str, to: &str) -> anyhow::Result<Blobs> {
-        let altered = self.trees.compare(from, to)?.into_iter();
-        let named = altered.filter_map(|it| {
-            Some((it.path.strip_prefix(&self.project.root).ok()?.to_str()?.into(), it.blob))
-        });
-        Ok(named.collect())
-    }
-
-    pub fn blob(&mut self, id: Option<&str>) -> anyhow::Result<Option<Vec<u8>>> {
-        Ok(id.map(|id| self.trees.read(id)).transpose()?.flatten())
-    }
-
-    /// `None` for a file that is gone, or cannot be read.
-    pub fn text(&self, file: &str) -> Option<String> {
-        let bytes = files::read_optional(&self.project.root.join(file)).ok()??;
-        Some(String::from_utf8_lossy(&bytes).into())
-    }
-
-    /// `None` for a file that is no text, or is as it was.
-    fn edit(&self, file: String, before: Option<Vec<u8>>) -> Option<Edit> {
-        let before = before.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        let after = self.text(&file);
-        let is_text = |text: &String| text.len() <= MAX_FILE && !text.contains('\0');
-        (before != after && before.iter().chain(&after).all(is_text)).then_some(Edit {
-            file,
-            before,
-            after,
-        })
     }
 }
 
@@ -187,7 +145,7 @@ impl Ended<'_> {
 /// Of the calls that may have changed any file at `moment`, the one that began last.
 fn running<'c, 'a>(calls: &'c [Ended<'a>], moment: Timestamp) -> Option<&'c Ended<'a>> {
     let was_running = |it: &&Ended| {
-        it.call.is_open_ended
+        it.call.is_open_ended()
             && moment <= it.entry.at
             && it.began.is_none_or(|began| began <= moment + CLOCK_TICK)
     };
@@ -197,7 +155,7 @@ fn running<'c, 'a>(calls: &'c [Ended<'a>], moment: Timestamp) -> Option<&'c Ende
 /// What a hook saw in the file before the first call that may have changed it.
 fn kept(project: &Project, calls: &[Ended], file: &str) -> Option<Option<Vec<u8>>> {
     let first =
-        calls.iter().find(|it| it.call.is_open_ended || it.call.files.contains_key(file))?;
+        calls.iter().find(|it| it.call.is_open_ended() || it.call.files.contains_key(file))?;
     match first.call.files.get(file)? {
         Before::Unknown => None,
         Before::Absent => Some(None),

@@ -22,7 +22,7 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use crate::call::{Before, Call, is_open_ended};
+pub use crate::call::{Before, Call, Extent};
 pub use crate::pace::{BRIEF_WAIT, Pace, QUIET};
 pub use crate::queue::{Entry, Ticket, Work};
 pub use crate::sheet::{Item, Sheet, Subject};

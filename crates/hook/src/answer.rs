@@ -1,4 +1,4 @@
-use std::time::{Instant, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use interlinked_authorship::{Record, Session};
 use interlinked_clients::{Client, Hook, Reply, encode};
@@ -42,12 +42,7 @@ pub fn answer(arguments: &Arguments, stage: &Stage) {
     let authorship = Record::of(project).filter(|_| is_set_up);
     let session = authorship.as_ref().and_then(|record| Session::new(record, event));
     let session = session.as_ref();
-    let is_unannounced = is_set_up
-        && client
-            .hook_for(EventKind::SessionStart)
-            .or(client.hook_for(EventKind::Prompt))
-            .is_none()
-        && memo::is_first(project, event, "begun");
+    let is_unannounced = is_set_up && is_unannounced(&call);
     let team = Team::new(client, project, event, session).filter(|_| is_set_up);
     let team = team.as_ref();
     let gate = Gate { client, project, event, session, team, now };
@@ -75,16 +70,7 @@ pub fn answer(arguments: &Arguments, stage: &Stage) {
     let took = start.elapsed();
 
     if is_set_up {
-        // An event that we take only to carry context says nothing worth keeping.
-        let only_carries =
-            |hook: &Hook| matches!(hook.kind, EventKind::Other | EventKind::AfterBatch);
-        if !client.hook(&event.native).is_some_and(only_carries) {
-            record(&config, event, decision, took);
-        }
-        // A call through another client's hook shows nothing about the caller's own.
-        if client == arguments.client {
-            let _ = runtime::mark(&project.config_dir, client.id, &event.native, now);
-        }
+        log(&call, arguments, &config, decision, took, now);
         if is_unannounced {
             snapshot::before_session(project, event);
         }
@@ -106,12 +92,41 @@ pub fn answer(arguments: &Arguments, stage: &Stage) {
         background::start(client, project, &config, event, said.verdict);
     }
     if is_unannounced || matches!(event.kind, EventKind::SessionStart | EventKind::Stop) {
-        memo::sweep(project);
-        grants::sweep(project, now);
-        if let Some(authorship) = &authorship {
-            authorship.expire(SystemTime::now());
-            let _ = interlinked_checkpoint::expire(project, now);
-        }
+        sweep(project, authorship.as_ref(), now);
+    }
+}
+
+/// Whether this is the first that we hear of a session, from a client that has no event for that.
+fn is_unannounced(&Call { client, ref project, ref event, .. }: &Call) -> bool {
+    client.hook_for(EventKind::SessionStart).or(client.hook_for(EventKind::Prompt)).is_none()
+        && memo::is_first(project, event, "begun")
+}
+
+fn log(
+    &Call { client, ref project, ref event, .. }: &Call,
+    arguments: &Arguments,
+    config: &Config,
+    decision: Option<&Decision>,
+    took: Duration,
+    now: Timestamp,
+) {
+    // An event that we take only to carry context says nothing worth keeping.
+    let only_carries = |hook: &Hook| matches!(hook.kind, EventKind::Other | EventKind::AfterBatch);
+    if !client.hook(&event.native).is_some_and(only_carries) {
+        record(config, event, decision, took);
+    }
+    // A call through another client's hook shows nothing about the caller's own.
+    if client == arguments.client {
+        let _ = runtime::mark(&project.config_dir, client.id, &event.native, now);
+    }
+}
+
+fn sweep(project: &Project, authorship: Option<&Record>, now: Timestamp) {
+    memo::sweep(project);
+    grants::sweep(project, now);
+    if let Some(authorship) = authorship {
+        authorship.expire(SystemTime::now());
+        let _ = interlinked_checkpoint::expire(project, now);
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use interlinked_authorship::Confirmed;
 use interlinked_clients::Client;
-use interlinked_feedback::{Agent, BRIEF_WAIT, Before, Call, Parting, Spool, Work, is_open_ended};
+use interlinked_feedback::{Agent, BRIEF_WAIT, Before, Call, Extent, Parting, Spool, Work};
 use interlinked_model::{Action, Decision, Event, EventKind, FileChange, Verdict};
 use interlinked_project::{Project, files};
 
@@ -45,7 +45,7 @@ impl<'a> Edits<'a> {
                 Some(own) => own.files.extend(files),
                 None => {
                     let call =
-                        Call { tool, id: call_id, files: files.collect(), is_open_ended: false };
+                        Call { tool, id: call_id, files: files.collect(), extent: Extent::Named };
                     is_queued |= self.push(&agent, call);
                 }
             }
@@ -112,7 +112,7 @@ impl<'a> Edits<'a> {
     fn ended_call(&self) -> Option<Call> {
         let Self { project, event, .. } = *self;
         let call = event.call.as_ref().filter(|_| event.outcome.is_some())?;
-        let (mut files, mut is_open) = (BTreeMap::new(), false);
+        let (mut files, mut extent) = (BTreeMap::new(), Extent::Named);
         match &call.action {
             Action::Change(_) if event.kind == EventKind::ToolFailed => {}
             Action::Change(changes) => {
@@ -123,19 +123,19 @@ impl<'a> Edits<'a> {
             }
             Action::Shell(line) => {
                 let reading = interlinked_guard::read_shell(project, &event.cwd, line);
-                is_open = is_open_ended(&reading.effects, &reading.commands);
+                extent = Extent::of(&reading.effects, &reading.commands);
             }
-            Action::PowerShell(_) | Action::Mcp { .. } | Action::Unknown => is_open = true,
+            Action::PowerShell(_) | Action::Mcp { .. } | Action::Unknown => extent = Extent::Any,
             Action::Read(_)
             | Action::Search { .. }
             | Action::CreateWorktree { .. }
             | Action::Inert => {}
         }
-        Some(Call { tool: call.name.clone(), id: call.id.clone(), files, is_open_ended: is_open })
+        Some(Call { tool: call.name.clone(), id: call.id.clone(), files, extent })
     }
 
     fn push(&self, agent: &Agent, call: Call) -> bool {
-        (call.is_open_ended || !call.files.is_empty())
+        (call.is_open_ended() || !call.files.is_empty())
             && self.spool.push(agent, Work::Call(call), &self.project.env).is_ok()
     }
 

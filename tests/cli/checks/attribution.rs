@@ -43,6 +43,31 @@ fn what_git_brings_back_is_not_the_agents() {
 }
 
 #[test]
+fn a_script_that_shares_its_line_with_git_answers_for_its_own_part() {
+    let world = checked_world();
+    world.sh("git switch -qc topic && echo BAD theirs | tee -a other.cfg >> main.cfg");
+    world.sh("git commit -qam x && git switch -q -");
+    world.write("~/break.sh", "echo BAD $1 >> $2");
+    let agent = Session::claude(&world);
+    let heard = agent.shell("git checkout -qb work && sh ~/break.sh a a.cfg && git add -A");
+    assert_eq!(places(&heard), ["a.cfg:1:1: error [cfg]"]);
+    let heard =
+        agent.shell("git commit -qm a && git merge -q --no-edit topic && sh ~/break.sh b main.cfg");
+    assert_eq!(places(&heard), ["main.cfg:5:1: error [cfg]"]);
+
+    world.sh("echo BAD person >> other.cfg && git stash -q && sleep 0.05");
+    assert_eq!(agent.shell("git stash pop -q && id").matches("person").count(), 0);
+}
+
+#[test]
+fn a_conflict_is_not_an_edit() {
+    let world = checked_world();
+    world.sh("git switch -qc topic && echo BAD theirs > other.cfg && git commit -qam x");
+    world.sh("git switch -q - && echo ours > other.cfg && git commit -qam y");
+    assert_eq!(Session::claude(&world).shell("git merge -q topic; id"), "");
+}
+
+#[test]
 fn a_call_that_outlasts_another_agents_check_still_answers_for_its_work() {
     let world = checked_world();
     let (slow, quick) = (Session::claude(&world), Session::new(&world, "codex", "s-2"));

@@ -2,6 +2,7 @@
 //! settings; `real_checkers` has those of the table.
 
 mod attribution;
+mod baselines;
 mod delivery;
 pub mod real_checkers;
 mod shortfalls;

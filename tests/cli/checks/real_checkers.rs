@@ -248,6 +248,39 @@ fn mypy_and_ruff() {
 
 #[test]
 #[ignore = "needs the real checkers"]
+fn mypy_says_what_its_settings_leave_out() {
+    for (setting, file) in
+        [("exclude = 'tools/'", "tools/é b.py"), ("files = 'shop/app.py'", "run.py")]
+    {
+        let world = PYTHON.world();
+        world.sh(&format!("sed -i \"s|strict = true|{setting}|\" pyproject.toml"));
+        world.write(file, "x = 1\n");
+        let agent = Session::claude(&world);
+        // It follows an import, and the second time has the file in its cache.
+        assert_eq!(agent.edit("shop/price.py", "1", "2"), "");
+        assert_eq!(agent.edit("shop/price.py", "2", "3"), "");
+        let heard = agent.edit(file, "x = 1", "x: str = 1");
+        assert!(heard.contains(&format!("NOT CHECKED: python_typecheck on {file}")), "{heard}");
+    }
+}
+
+#[test]
+#[ignore = "needs the real checkers"]
+fn tsc_checks_javascript_where_its_settings_do() {
+    let world = TYPESCRIPT.world();
+    world.write("src/plain.js", "/** @type {number} */\nexport const n = 1;\n");
+    let agent = Session::claude(&world);
+    assert_eq!(agent.edit("src/plain.js", "= 1", "= 2"), "");
+    assert!(!world.path("~/runs").exists());
+
+    world.write("base.json", r#"{ "compilerOptions": { "allowJs": true, "checkJs": true } }"#);
+    world.sh(r#"sed -i 's|^{|{ "extends": "./base",|' tsconfig.app.json && sleep 0.05"#);
+    let heard = agent.edit("src/plain.js", "= 2", "= 'two'");
+    assert_eq!(places(&heard), ["src/plain.js:2:14: error [typescript TS2322]"]);
+}
+
+#[test]
+#[ignore = "needs the real checkers"]
 fn the_other_checkers() {
     const SCRIPT: (&str, &str) = ("src/a.js", "// MARK\nexport const a = 1;\ndebugger;\n");
     let script =

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{checks, in_force, names};
-use crate::support::{bash, hook};
+use crate::support::{bash, hook, without_checks};
 
 const DENIED: &str = "cat .env";
 const ASKED: &str = "git push --force";
@@ -22,7 +22,7 @@ fn send(world: &World, runner: &str, event: &str, command: &str, id: Option<&str
 fn only_a_result_that_belongs_to_a_refusal_counts() {
     let (before, after, failed) = ("PreToolUse", "PostToolUse", "PostToolUseFailure");
     let (a, b) = (Some("a"), Some("b"));
-    let world = in_force();
+    let world = without_checks(in_force());
     for (runner, events, expected) in [
         ("claude-code", &[(before, DENIED, a), (after, DENIED, a)][..], "refusals"),
         ("claude-code", &[(before, DENIED, a), (failed, DENIED, a)], "refusals"),
@@ -43,7 +43,7 @@ fn only_a_result_that_belongs_to_a_refusal_counts() {
 
 #[test]
 fn a_call_that_the_person_allowed_is_no_breach() {
-    let world = in_force();
+    let world = without_checks(in_force());
     let refusal = send(&world, "codex", "PreToolUse", ASKED, None);
     world.sh(&format!("interlinked allow {}", &refusal.split_once(" allow ").unwrap().1[..8]));
     send(&world, "codex", "PreToolUse", ASKED, None);
@@ -53,7 +53,7 @@ fn a_call_that_the_person_allowed_is_no_breach() {
 
 #[test]
 fn a_breach_fails_until_the_client_is_proven_again() {
-    let world = in_force();
+    let world = without_checks(in_force());
     let prove = |problems: &[&str]| {
         let proof = Proof {
             client: "codex".into(),
@@ -81,7 +81,7 @@ fn a_breach_fails_until_the_client_is_proven_again() {
 
 #[test]
 fn reads_no_further_back_than_a_week_or_sixteen_megabytes() {
-    let world = in_force();
+    let world = without_checks(in_force());
     send(&world, "codex", "PreToolUse", DENIED, Some("a"));
     send(&world, "codex", "PostToolUse", DENIED, Some("a"));
     let breach = world.read(LOG);

@@ -56,6 +56,9 @@ pub fn tsc(output: &Output) -> Reading {
 }
 
 pub fn mypy(output: &Output) -> Reading {
+    let (log, rest): (Vec<_>, Vec<_>) =
+        output.stderr.lines().partition(|it| it.starts_with("LOG:"));
+    let output = &Output { stderr: rest.join("\n"), stdout: output.stdout.clone(), ..*output };
     let is_error = |item: &Value| item["severity"] == "error";
     let read = |item: Value| {
         let found = Found::at(&item, "/file /line /column /code /message", true)?;
@@ -76,7 +79,17 @@ pub fn mypy(output: &Output) -> Reading {
             .any(|it| why.contains(it));
         return Reading { failure: Some(why), is_too_wide, ..Reading::default() };
     }
-    Reading::of(found, output, 2)
+    let files: Vec<_> = log.into_iter().filter_map(read_by_mypy).map(Into::into).collect();
+    let reach = (!files.is_empty()).then_some(Reach::Files(files));
+    Reading { reach, ..Reading::of(found, output, 2) }
+}
+
+/// The file that a line of its log says it parsed, or found in its cache.
+fn read_by_mypy(line: &str) -> Option<&str> {
+    match line.strip_prefix("LOG:  Parsing ") {
+        Some(rest) => Some(rest.rsplit_once(" (")?.0),
+        None => line.split_once(": file ")?.1.split(", meta ").next(),
+    }
 }
 
 pub fn pyright(output: &Output) -> Reading {

@@ -100,7 +100,7 @@ impl Reach {
             Self::AllBeside(files) => {
                 files.iter().all(|it| ran_in.join(it).parent() != file.parent())
             }
-            Self::Files(files) => files.iter().any(|reached| reached == file),
+            Self::Files(files) => files.iter().any(|reached| ran_in.join(reached) == file),
             // A program shares its folder with the library that it waits for.
             Self::Targets(roots) if file.ends_with("main.rs") => roots.iter().any(|it| it == file),
             Self::Targets(roots) => roots.iter().any(|root| {

@@ -64,11 +64,14 @@ type Report = SyncSender<(Timestamp, Happening)>;
 /// gets go to the server.
 pub fn run(mut server: Command, mut recording: Option<Recording>) -> io::Result<ExitStatus> {
     // Before the server exists, so that neither its end nor a signal for it can be missed.
-    let signals = Signals::new(FORWARDED.iter().chain(&[SIGCHLD]))?;
-    let is_over = Arc::new(AtomicBool::new(false));
+    // The default comes first in the handler: after the forwarding, the server might end between
+    // the two, and this process die before it has recorded that.
+    let is_over = Arc::new(AtomicBool::new(true));
     for signal in FORWARDED {
         signal_hook::flag::register_conditional_default(signal, is_over.clone())?;
     }
+    let signals = Signals::new(FORWARDED.iter().chain(&[SIGCHLD]))?;
+    is_over.store(false, Ordering::SeqCst);
     let (ending, end) = io::pipe()?;
     let mut child = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
