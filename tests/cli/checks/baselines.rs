@@ -11,7 +11,7 @@ const OLD_FAULT: &str = "export const old: number = 'a';\n";
 fn a_build_script_writes_to_the_copy_alone() {
     let files = &[
         MANIFEST,
-        (".gitignore", "made/\n"),
+        (".gitignore", "made/\ntarget/\n"),
         ("version.txt", "1"),
         (
             "build.rs",
