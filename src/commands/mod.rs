@@ -11,6 +11,7 @@ mod clean;
 mod collect;
 mod compact;
 mod context;
+mod cowork;
 mod data;
 mod disable;
 mod doctor;
@@ -119,6 +120,7 @@ pub enum Command {
     Compact(compact::Args),
     Audit(audit::Args),
     Context(context::Args),
+    Cowork(cowork::Args),
     Env(env::Args),
     Harness(harness::Args),
     Mode(mode::Args),
@@ -190,6 +192,7 @@ impl Command {
             Self::Compact(args) => args.run(project, ui),
             Self::Audit(args) => args.run(project, ui),
             Self::Context(args) => args.run(project, ui),
+            Self::Cowork(args) => args.run(project, ui),
             Self::Env(args) => args.run(project, ui),
             Self::Harness(args) => args.run(project, ui),
             Self::Mode(args) => args.run(project, ui),

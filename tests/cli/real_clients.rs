@@ -23,7 +23,7 @@ struct Agent {
 }
 
 /// A world's environment, with the pinned clients and a temp folder of its own.
-fn env_with_clients(world: &World) -> Vec<(String, String)> {
+pub fn env_with_clients(world: &World) -> Vec<(String, String)> {
     let links = Command::new("ip").args(["-oneline", "link", "show", "up"]).output();
     let links = String::from_utf8(links.expect("iproute2 is missing").stdout).unwrap();
     assert!(
@@ -196,6 +196,7 @@ scenarios! {
 mod briefing;
 mod checks;
 mod conformance;
+mod cowork;
 mod guests;
 mod mcp;
 mod obligations;

@@ -6,7 +6,7 @@ use interlinked_model::EventKind;
 use serde_json::Value;
 
 use crate::wrapper::{self, Quirk};
-use crate::{Block, CLIENTS, Context, Door, Fields, File, Refusal, Scope};
+use crate::{Block, CLIENTS, COWORK, Context, Door, Fields, File, GENERIC, Refusal, Scope};
 
 #[derive(Debug)]
 pub struct Client {
@@ -113,6 +113,11 @@ impl Client {
     /// By runner id or short name.
     pub fn named(name: &str) -> Option<&'static Self> {
         CLIENTS.iter().copied().find(|client| name == client.id || name == client.short_name)
+    }
+
+    /// As [`Client::named`], or one that calls the hook though nothing is installed for it.
+    pub fn runner(name: &str) -> Option<&'static Self> {
+        Self::named(name).or([&GENERIC, &COWORK].into_iter().find(|client| name == client.id))
     }
 
     pub fn hook(&self, event: &str) -> Option<&'static Hook> {

@@ -33,6 +33,14 @@ impl Payload {
     ) -> Result<Event, InvalidCall> {
         let fields = client.fields;
         let session = self.text(fields.session);
+        if let Some(known) = fields.version {
+            let stated = self.get("version").and_then(Value::as_u64);
+            match stated.ok_or(InvalidCall::Missing("version"))? {
+                found if found != known => return Err(InvalidCall::Version { known, found }),
+                _ if session.is_none() => return Err(InvalidCall::Missing("session_id")),
+                _ => {}
+            }
+        }
         match self.text(fields.event) {
             Some(found) if !is_same_event(client, native, &found) => {
                 return Err(InvalidCall::WrongEvent { expected: native.into(), found });

@@ -4,6 +4,8 @@
 /// slash leads into an object or a list.
 #[derive(Debug)]
 pub struct Fields {
+    /// For a contract of our own, the `version` that each payload must state.
+    pub version: Option<u64>,
     pub event: &'static str,
     pub session: &'static str,
     pub subagent: &'static str,
@@ -33,6 +35,7 @@ pub struct Fields {
 }
 
 pub const CLAUDE: Fields = Fields {
+    version: None,
     event: "hook_event_name",
     session: "session_id",
     subagent: "agent_id",
@@ -166,5 +169,14 @@ pub const PI: Fields = Fields {
     has_marked_paths: true,
     output: "content",
     error: "isError",
+    ..CLAUDE
+};
+
+pub const GENERIC: Fields = Fields {
+    version: Some(1),
+    event: "",
+    text: "text",
+    call_id: "tool_call_id",
+    output: "output",
     ..CLAUDE
 };

@@ -66,7 +66,7 @@ impl Client {
     /// Whether the client loads no hooks from a project. Its hooks then run in every project,
     /// and do nothing in those that are not enabled for it.
     pub fn is_user_only(&self) -> bool {
-        self.files_in(Scope::Project).next().is_none()
+        !self.files.is_empty() && self.files_in(Scope::Project).next().is_none()
     }
 
     pub fn files_in(&self, scope: Scope) -> impl Iterator<Item = &'static File> + use<> {

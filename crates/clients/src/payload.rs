@@ -17,6 +17,8 @@ pub enum InvalidCall {
     Malformed(serde_json::Error),
     #[error("the payload is for {found}, not {expected}")]
     WrongEvent { expected: String, found: String },
+    #[error("the payload is in version {found} of the contract, and this release reads {known}")]
+    Version { known: u64, found: u64 },
     #[error("the payload has no usable `{0}`")]
     Missing(&'static str),
     #[error("the client cut its arguments short, so it cannot be judged; make smaller calls")]

@@ -56,7 +56,7 @@ const TOOLS: &[(Tool, &str)] = &[
     (Tool::Find, "Grep"),
     (Tool::Search, "grep grep_search rg search_file_content"),
     (Tool::ReadMany, "read_many_files"),
-    (Tool::Delete, "Delete delete_file"),
+    (Tool::Delete, "Delete delete delete_file"),
     (Tool::PowerShell, "PowerShell powershell"),
     (Tool::Monitor, "Monitor"),
     (Tool::Keys, "manage_task send_command_input write_bash write_stdin write_to_process"),

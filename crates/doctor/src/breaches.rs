@@ -98,7 +98,7 @@ fn tally(rows: &[Row]) -> Tally<'_> {
     let mut tally = Tally::default();
     let mut calls: HashMap<Call, Pending> = HashMap::new();
     for row in rows {
-        let Some(client) = row.text("client").and_then(Client::named) else { continue };
+        let Some(client) = row.text("client").and_then(Client::runner) else { continue };
         let has_run = match row.kind() {
             "tool_use" => true,
             "tool_use_error" => !client.echoes_refusals,

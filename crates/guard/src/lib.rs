@@ -22,7 +22,7 @@ use interlinked_project::Project;
 use interlinked_shell::{Dialect, Reading};
 use jiff::Timestamp;
 
-pub use crate::facts::is_disposable;
+pub use crate::facts::{is_disposable, is_remote_scratch};
 pub use crate::judgement::Judgement;
 pub use crate::policy::content::conflicts;
 pub use crate::rules::{RULES, Rule};

@@ -1,4 +1,4 @@
-use interlinked_clients::{Client, wrapper};
+use interlinked_clients::{Client, GENERIC, wrapper};
 use interlinked_model::EventKind;
 
 const USAGE: &str = "usage: interlinked-hook --runner <id> --event <name> < payload.json\n\
@@ -26,7 +26,12 @@ impl Arguments {
             }
         }
         let (runner, event) = runner.zip(event).ok_or(USAGE)?;
-        let client = Client::named(runner).ok_or_else(|| format!("unknown runner {runner:?}"))?;
+        let client = Client::runner(runner).ok_or_else(|| format!("unknown runner {runner:?}"))?;
+        // A client may add events, but in our own contract an unknown one is a typing mistake.
+        if *client == GENERIC && client.hook(event).is_none() {
+            let known: Vec<_> = client.hooks.iter().map(|hook| hook.event).collect();
+            return Err(format!("unknown event {event:?}; use one of {}", known.join(", ")));
+        }
         Ok(Self { client, event: event.into(), wrapped })
     }
 

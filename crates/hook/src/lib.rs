@@ -10,6 +10,7 @@ mod decide;
 mod edits;
 mod identity;
 mod memo;
+mod plugin;
 mod postures;
 mod record;
 mod reminders;
@@ -20,7 +21,7 @@ mod worktree;
 
 use std::process::ExitCode;
 
-use interlinked_clients::{Reply, wrapper};
+use interlinked_clients::{COWORK, Reply, wrapper};
 use interlinked_model::EventKind;
 
 use crate::arguments::Arguments;
@@ -32,7 +33,10 @@ pub fn main() -> ExitCode {
     let words: Vec<_> =
         std::env::args_os().skip(1).map(|w| w.to_string_lossy().into_owned()).collect();
     let reply = match Arguments::parse(&words) {
-        Ok(arguments) => return boundary::contain(&arguments, answer::answer),
+        Ok(arguments) => {
+            let work = if *arguments.client == COWORK { plugin::answer } else { answer::answer };
+            return boundary::contain(&arguments, work);
+        }
         Err(_) if words == ["--version"] => {
             Reply::stdout(concat!("interlinked-hook ", env!("CARGO_PKG_VERSION"), "\n"))
         }

@@ -46,7 +46,7 @@ impl Record {
     /// A provider is given by its client's id, whichever name the row has for it.
     pub fn get(&self, field: Field) -> Option<&str> {
         let value = field.of(&self.row)?;
-        let client = Client::named(value).filter(|_| field == Field::Provider);
+        let client = Client::runner(value).filter(|_| field == Field::Provider);
         Some(client.map_or(value, |client| client.id))
     }
 

@@ -95,7 +95,7 @@ impl Past {
 
 fn event(row: &Row, root: &Path) -> Option<Event> {
     let text = |field| row.text(field).map(String::from);
-    let client = row.text("client").or(row.text("agent")).and_then(Client::named);
+    let client = row.text("client").or(row.text("agent")).and_then(Client::runner);
     let client = client.unwrap_or(&CLAUDE);
     Some(Event {
         client: client.id,

@@ -3,14 +3,17 @@
 mod bridged;
 mod documented;
 mod measured;
+mod uninstalled;
 
 pub use bridged::{OPENCODE, PI};
 pub use documented::{ANTIGRAVITY, CRUSH, CURSOR, DEVIN, WINDSURF};
 pub use measured::{CLAUDE, CODEX, COPILOT, DROID, GEMINI, GROK, KIMI};
 use serde_json::{Value, json};
+pub use uninstalled::{COWORK, GENERIC};
 
 use crate::{Block, Client, Context, Door, Format, Hook, Refusal, Scope, fields};
 
+/// Those that `enable` can install hooks for.
 pub static CLIENTS: &[&Client] = &[
     &CLAUDE,
     &CODEX,

@@ -21,7 +21,7 @@ pub use self::matching::fixed_start;
 pub use self::pathspec::{Pathspec, is_excluded};
 use self::status::Tree;
 pub use self::status::{Kinds, Step, Work};
-pub use self::zones::Zone;
+pub use self::zones::{Zone, is_remote_scratch};
 
 /// How many files one call may make us look at. Past it, a target counts as unknown.
 const MAX_LOOKS: usize = 500_000;

@@ -160,13 +160,14 @@ impl Facts<'_> {
             .flatten()
             .any(|work| work != dir && work.starts_with(dir))
     }
+}
 
-    pub fn is_remote_temp(path: &str) -> bool {
-        let below = |dir: &str| {
-            path.strip_prefix(dir).is_some_and(|rest| rest.len() > 1 && rest.starts_with('/'))
-        };
-        TEMP.split(' ').any(below) && !path.contains("..")
-    }
+/// Whether a path on another machine is temporary, or a build's, going by its name.
+pub fn is_remote_scratch(path: &str) -> bool {
+    let below = |dir: &str| {
+        path.strip_prefix(dir).is_some_and(|rest| rest.len() > 1 && rest.starts_with('/'))
+    };
+    TEMP.split(' ').any(below) && !path.contains("..") || super::is_always_disposable(path.as_ref())
 }
 
 fn is_settings(path: &Path) -> bool {

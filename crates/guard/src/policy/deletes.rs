@@ -6,17 +6,16 @@ use interlinked_model::{Target, glob};
 use interlinked_secrets::disk::is_secret_by_name;
 
 use super::{Policy, Stake};
-use crate::facts::{Facts, fixed_start, is_always_disposable};
+use crate::facts::{fixed_start, is_remote_scratch};
 use crate::rules::{self, Rule};
 
 impl Policy<'_> {
     pub(super) fn delete(&mut self, target: &Target, recursive: bool) {
         match target {
             Target::Remote { path, .. } => {
-                let is_scratch = Facts::is_remote_temp(path) || is_always_disposable(path.as_ref());
                 if is_secret_by_name(path.as_ref()) {
                     self.object(&rules::DESTROY_SECRET, target.to_string());
-                } else if recursive && !is_scratch {
+                } else if recursive && !is_remote_scratch(path) {
                     self.object(&rules::UNKNOWN_TARGET, target.to_string());
                 }
                 return;
