@@ -2,11 +2,12 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use interlinked_model::Objection;
+use interlinked_model::path::tidy;
 use interlinked_project::Project;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::load::{normalize, resolve};
+use crate::load::resolve;
 use crate::{Call, CustomRule, Operation, Problem, ProtectedFile, Setting, custom};
 
 /// How people have steered the guard.
@@ -99,7 +100,7 @@ impl GuardConfig {
         if self.protected_files.is_empty() {
             return None;
         }
-        let path = normalize(&self.root.join(path));
+        let path = tidy(&self.root.join(path));
         let entries = self.protected_files.iter();
         entries
             .filter(|entry| entry.covers(&self.root, &path, operation))

@@ -1,7 +1,8 @@
 use std::ffi::OsString;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use interlinked_model::path::tidy;
 use interlinked_project::{Project, files, json, trust};
 use serde_json::Value;
 
@@ -157,17 +158,5 @@ fn strongest<'a>(settings: &'a [Setting], id: &str) -> Option<&'a Setting> {
 /// A configured path, which may start at `~` or at the project's root.
 pub(crate) fn resolve(project: &Project, text: &str) -> PathBuf {
     let from_home = || Some(project.env.home()?.join(Path::new(text).strip_prefix("~").ok()?));
-    normalize(&from_home().unwrap_or_else(|| project.root.join(text)))
-}
-
-/// `path` without `.` and `..`, by its spelling alone.
-pub(crate) fn normalize(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut path, part| {
-        match part {
-            Component::ParentDir => drop(path.pop()),
-            Component::CurDir => {}
-            _ => path.push(part),
-        }
-        path
-    })
+    tidy(&from_home().unwrap_or_else(|| project.root.join(text)))
 }

@@ -14,6 +14,7 @@ mod finding;
 mod git;
 pub mod glob;
 pub mod patch;
+pub mod path;
 mod target;
 pub mod text;
 

@@ -1,10 +1,11 @@
 use std::path::{Path, PathBuf};
 
 use interlinked_evidence::Row;
+use interlinked_model::path::tidy;
 use jiff::Timestamp;
 
 use crate::catalog::Source;
-use crate::record::{paths_of, tidy};
+use crate::record::paths_of;
 use crate::{Field, Text, checks_of, time_of};
 
 /// Which rows a reader wants. The default takes all.

@@ -1,8 +1,9 @@
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use interlinked_clients::Client;
 use interlinked_evidence::Row;
+use interlinked_model::path::tidy;
 use interlinked_model::text::sha256_hex;
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
@@ -102,16 +103,4 @@ pub(crate) fn paths_of<'a>(row: &'a Row, root: &'a Path) -> impl Iterator<Item =
     let cwd = row.text("cwd").filter(|_| row.get("tool_input").is_some());
     let base = root.join(cwd.unwrap_or_default());
     Field::File.all(row).into_iter().map(move |name| tidy(&base.join(name)))
-}
-
-/// Without `.` and `..`. The file may be long gone, so the disk is not asked.
-pub(crate) fn tidy(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => drop(tidy.pop()),
-            other => tidy.push(other),
-        }
-    }
-    tidy
 }

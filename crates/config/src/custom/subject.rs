@@ -6,10 +6,9 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
+use interlinked_model::path::tidy;
 use interlinked_model::{Action, FileChange, ToolCall};
 use serde_json::Value;
-
-use crate::load::normalize;
 
 /// The spellings of one field; a pattern needs to match only one.
 pub type Texts<'a> = Vec<Cow<'a, str>>;
@@ -87,7 +86,7 @@ impl<'a> Subject<'a> {
     pub fn texts(&self, field: &str) -> Texts<'a> {
         let text = match (field, self.path) {
             ("file_path" | "path", Some(path)) => {
-                let absolute = normalize(&self.root.join(path)).to_string_lossy().into_owned();
+                let absolute = tidy(&self.root.join(path)).to_string_lossy().into_owned();
                 return vec![path.to_string_lossy(), absolute.into()];
             }
             ("content" | "new_string", Some(_)) => self.new.map(Into::into),
