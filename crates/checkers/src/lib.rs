@@ -8,6 +8,7 @@
 
 mod adjust;
 mod before;
+mod litter;
 mod place;
 mod plan;
 pub mod process;

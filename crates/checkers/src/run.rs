@@ -1,14 +1,16 @@
 //! Making a run, and putting what it found in the project's terms.
 
-use std::fs::{self, DirBuilder};
+use std::fs::DirBuilder;
 use std::os::unix::fs::DirBuilderExt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use interlinked_model::Finding;
+use interlinked_model::path::tidy;
 use interlinked_model::text::{sha256_hex, shorten};
 
 use crate::adjust::Site;
+use crate::litter::Litter;
 use crate::place::{top, which};
 use crate::read::{self, Found, Reading};
 use crate::shadow::Shadow;
@@ -21,13 +23,7 @@ const MAX_MESSAGE: usize = 400;
 
 impl Toolbox<'_> {
     pub fn run(&self, run: &Run) -> Result<Report, Unchecked> {
-        let had_target = run.folder.join("target").exists();
-        let report = self.run_in(run, None);
-        // What Cargo builds for us is not to show among the person's changes.
-        if !had_target && run.folder.join("target/CACHEDIR.TAG").exists() {
-            let _ = fs::write(run.folder.join("target/.gitignore"), "*\n");
-        }
-        report
+        self.run_in(run, None)
     }
 
     pub(crate) fn run_in(&self, run: &Run, shadow: Option<&Shadow>) -> Result<Report, Unchecked> {
@@ -41,10 +37,8 @@ impl Toolbox<'_> {
         let files: Vec<_> = run.files.iter().filter_map(name_there).collect();
 
         let home = self.project.private_dir().ok_or(Unchecked::Failed("HOME is not set".into()))?;
-        let cache = match shadow {
-            Some(shadow) => shadow.scratch(),
-            None => home.join("checkers-v1").join(&sha256_hex(run.name().as_bytes())[..16]),
-        };
+        let kept = home.join("checkers-v1").join(&sha256_hex(run.name().as_bytes())[..16]);
+        let cache = shadow.map_or_else(|| kept.clone(), Shadow::scratch);
         for folder in [&home, &cache] {
             DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
         }
@@ -52,6 +46,8 @@ impl Toolbox<'_> {
         let _turn = run.may_build().then(take_turn).transpose()?;
 
         let is_copy = shadow.is_some();
+        let is_cargo = run.checker.program.starts_with("cargo");
+        let _litter = is_cargo.then(|| Litter::expect(&folder, &kept, is_copy));
         let site =
             Site { run, folder: &folder, files: &files, cache: &cache, is_copy, is_narrow: false };
         let (reading, is_whole) = self.gather(&program, site)?;
@@ -166,13 +162,7 @@ impl Places<'_> {
 
     /// From the project's root. A checker that follows a link out of a copy names the original.
     fn name(&self, printed: &Path) -> Option<String> {
-        let mut path = PathBuf::new();
-        for part in self.folder.join(printed).components() {
-            match part {
-                Component::ParentDir => _ = path.pop(),
-                _ => path.push(part),
-            }
-        }
+        let path = tidy(&self.folder.join(printed));
         let inside = path.strip_prefix(self.root).or(path.strip_prefix(&self.toolbox.project.root));
         Some(inside.ok()?.to_string_lossy().into())
     }

@@ -36,6 +36,8 @@ pub struct Unit {
     pending: BTreeMap<String, Pending>,
     /// Above zero, it is due again without any new edit.
     retries: u8,
+    /// The cause may be mended with no edit, as a stale lock file is, so a stop tries again.
+    has_failed: bool,
 }
 
 impl Unit {
@@ -55,7 +57,8 @@ impl Unit {
     pub fn owed(&self, stopping: &[&Agent]) -> impl Iterator<Item = &String> {
         let is_owed = |one: &&Tracked| stopping.iter().any(|agent| one.is_blamed_on(agent));
         let broken = self.tracked.iter().filter(is_owed).map(|one| &one.finding.file);
-        broken.chain(self.pending.keys().filter(|_| self.retries > 0))
+        let is_due = self.retries > 0 || self.has_failed && !stopping.is_empty();
+        broken.chain(self.pending.keys().filter(move |_| is_due))
     }
 
     /// Who waits for it to be tried again.
@@ -98,6 +101,7 @@ impl Unit {
         let is_worth_retrying = is_torn || matches!(report, Err(Unchecked::Busy));
         let may_retry = is_worth_retrying && self.retries < MAX_RETRIES && !self.pending.is_empty();
         self.retries = if may_retry { self.retries + 1 } else { 0 };
+        self.has_failed = matches!(report, Err(Unchecked::Failed(_)));
         match report {
             Ok(_) if may_retry => outcome.is_put_off = true,
             Ok(report) => {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use interlinked_testkit::World;
 use serde_json::json;
 
-use super::{Session, configure, places, results};
+use super::{Session, configure, places, results, settle};
 use crate::support::world;
 
 /// Names the folders that hold the checkers, as `PATH` does.
@@ -118,7 +118,7 @@ impl Sample {
         assert_eq!((places(&heard), heard.lines().count()), (vec![told], 2), "{heard}");
         assert_eq!(agent.edit(self.edited, &format!("{fault}\n"), ""), "");
         assert_eq!(agent.stop(false), None);
-        let others = world.sh("git ls-files -mo --exclude-standard -x Cargo.lock");
+        let others = world.sh("git ls-files -mo --exclude-standard");
         assert_eq!(others, format!("{}\n", self.edited));
         world
     }
@@ -168,6 +168,20 @@ fn cargo_says_what_an_old_error_keeps_it_from() {
     let agent = Session::claude(&world);
     let heard = agent.edit(RUST.edited, "// MARK", RUST.fault.0);
     assert!(heard.contains("NOT CHECKED: cargo_check on app/src/lib.rs"), "{heard}");
+}
+
+#[test]
+#[ignore = "needs the real checkers"]
+fn what_a_stale_lock_file_kept_from_cargo_is_told_at_the_stop() {
+    let world = RUST.world();
+    world.sh("cargo generate-lockfile -q --offline && sleep 0.05");
+    let agent = Session::claude(&world);
+    assert!(agent.edit("app/Cargo.toml", "0.1.0", "0.2.0").contains("NOT CHECKED"));
+    assert_eq!(agent.edit(RUST.edited, "// MARK", RUST.fault.0), "");
+    agent.shell("cargo generate-lockfile -q --offline");
+    let at_once = agent.stop(false).unwrap_or_default();
+    settle(&world);
+    assert_eq!(places(&(at_once + &agent.read())), [RUST.fault.1]);
 }
 
 #[test]
