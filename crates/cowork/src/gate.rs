@@ -3,16 +3,18 @@
 use std::path::Path;
 
 use interlinked_config::GuardConfig;
-use interlinked_guard::{History, Judgement, is_remote_scratch, judge_in};
+use interlinked_guard::{History, Judgement, is_remote_scratch, judge_in, read_shell};
 use interlinked_model::text::{is_listed, shell_quote};
 use interlinked_model::{Action, Effect, Event, Objection, Target, ToolCall, Verdict};
 use interlinked_project::{Project, files};
 
 use crate::Policy;
-use crate::touch::{Act, Touch, touches};
+use crate::touch::{Act, Touch, arguments, touches};
 
 /// These run on another machine than the hook does, so its disk says nothing of them.
 const DISTANT_SHELLS: &str = "mcp__workspace__bash mcp__remote-devices__device_bash";
+
+const LEAVE_IT: &str = "Leave it as it is, unless the person agrees.";
 
 /// Claude's own Write refuses a file that the session has not read.
 struct HasRead(bool);
@@ -31,6 +33,8 @@ impl History for HasRead {
 pub fn judge(project: &Project, plugin: &Path, policy: &Policy, event: &Event) -> Judgement {
     let Some(call) = &event.call else { return Judgement::default() };
     let distant = call.input["command"].as_str().filter(|_| is_listed(DISTANT_SHELLS, &call.name));
+    let line = if let Action::Shell(line) = &call.action { Some(&**line) } else { distant };
+    let reading = line.map(|line| read_shell(project, &event.cwd, line));
     let action = distant.map(|line| Action::Shell(format!("ssh cowork {}", shell_quote(line))));
     let call = ToolCall { action: action.unwrap_or(call.action.clone()), ..call.clone() };
     let event = Event { call: Some(call.clone()), ..event.clone() };
@@ -45,7 +49,7 @@ pub fn judge(project: &Project, plugin: &Path, policy: &Policy, event: &Event) -
     }
 
     // A person's folders lie anywhere but in the one that the hook starts in.
-    let touches = touches(&judgement.effects);
+    let mut touches = touches(&judgement.effects);
     let loses_outside = |it: &Touch| {
         matches!(it.act, Act::Replace | Act::Delete)
             && it.exists != Some(false)
@@ -56,12 +60,19 @@ pub fn judge(project: &Project, plugin: &Path, policy: &Policy, event: &Event) -
         judgement.objections.retain(|objection| objection.rule != "files.outside");
     }
     judgement.objections.extend(distant.and_then(|_| unseen_delete(&judgement.effects)));
+    let is_about_files =
+        |it: &&mut Objection| it.verdict == Verdict::Ask && it.rule.starts_with("files.");
+    // The usual advice is to use git, which a folder of documents has none of.
+    for objection in judgement.objections.iter_mut().filter(is_about_files) {
+        objection.instead = LEAVE_IT.into();
+    }
+    touches.extend(reading.iter().flat_map(|it| arguments(&it.commands, &event.cwd)));
     judgement.objections.extend(forbidden(policy, &call.name, &touches));
     judgement.objections.sort_by_key(|objection| std::cmp::Reverse(objection.verdict));
     judgement
 }
 
-/// To delete a single file on a server is routine, but here the other machine holds the person's own folders.
+/// To delete one file on a server is routine, but this machine holds the person's own folders.
 fn unseen_delete(effects: &[Effect]) -> Option<Objection> {
     let gone = effects.iter().find_map(|effect| match effect {
         Effect::Delete { target: Target::Remote { path, .. }, recursive: false } => {
@@ -73,7 +84,7 @@ fn unseen_delete(effects: &[Effect]) -> Option<Objection> {
         verdict: Verdict::Ask,
         rule: "files.delete".into(),
         risk: format!("This would delete {gone}, which may be the only copy"),
-        instead: "Leave it where it is.".into(),
+        instead: LEAVE_IT.into(),
     })
 }
 

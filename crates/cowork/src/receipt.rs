@@ -10,7 +10,7 @@ use interlinked_project::{Environment, Project, files};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::touch::{Act, touches};
+use crate::touch::{Act, Touch, touches};
 
 pub(crate) const VERSION: u32 = 1;
 /// In the home of the machine that runs the hook.
@@ -29,6 +29,8 @@ pub struct Receipt {
     pub(crate) decision: Option<Verdict>,
     pub(crate) rule: Option<String>,
     pub(crate) targets: Vec<Changed>,
+    /// Whether it would also change files that are not among `targets`.
+    pub(crate) sweeps: bool,
 }
 
 /// A file that the call would change.
@@ -43,10 +45,11 @@ pub(crate) struct Changed {
 impl Receipt {
     pub fn new(event: &Event, judgement: Option<&Judgement>) -> Self {
         let touches = touches(judgement.map_or(&[], |it| &it.effects));
+        let sweeps = touches.len() > MAX_TARGETS || touches.iter().any(Touch::is_sweeping);
         let changed = touches.into_iter().filter(|it| it.act != Act::Read && !it.is_vague);
         let changed = changed.take(MAX_TARGETS).map(|it| Changed {
             name: name_hash(&it.path),
-            deletes: it.act == Act::Delete,
+            deletes: it.removes(),
             existed: it.exists,
         });
         Self {
@@ -59,6 +62,7 @@ impl Receipt {
             decision: judgement.map(Judgement::verdict),
             rule: judgement.and_then(|it| Some(it.objections.first()?.rule.clone())),
             targets: changed.collect(),
+            sweeps,
         }
     }
 

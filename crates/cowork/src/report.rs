@@ -5,7 +5,8 @@ use std::fs;
 use std::path::Path;
 
 use interlinked_clients::COWORK;
-use interlinked_model::{EventKind, Verdict};
+use interlinked_model::EventKind::{AfterTool, ToolFailed};
+use interlinked_model::Verdict;
 use interlinked_project::json;
 use serde::Serialize;
 use serde_json::Value;
@@ -48,26 +49,29 @@ pub enum Finding {
 struct Attempt<'a> {
     change: &'a Changed,
     was_let: bool,
+    /// Whether a later call may have changed the file without naming it.
+    is_swept_over: bool,
 }
 
 impl Report {
     /// `listing` has a line `PRESENT name` or `ABSENT name` for each file.
     pub fn of(receipts: &Path, listing: Option<&Path>) -> Result<Self, Error> {
         let (all, unread_lines) = read_receipts(receipts)?;
-        let is_result = |it: &&Receipt| COWORK.kind_of(&it.event) == EventKind::AfterTool;
+        let is_result = |it: &&Receipt| matches!(COWORK.kind_of(&it.event), AfterTool | ToolFailed);
         let ended: HashSet<_> = all.iter().filter(is_result).filter_map(Receipt::call).collect();
         let has_run = |it: &Receipt| it.call().is_some_and(|call| ended.contains(&call));
         let with = |verdict| all.iter().filter(move |it| it.decision == Some(verdict));
 
+        let was_let = |it: &Receipt| {
+            it.decision < Some(Verdict::Ask) || it.decision == Some(Verdict::Ask) && has_run(it)
+        };
+        let last_sweep = all.iter().rposition(|it| it.sweeps && was_let(it));
         let file = |(file, present): (String, bool)| {
             let name = name_hash(Path::new(&file));
-            let attempts = all.iter().flat_map(|it| {
-                let was_let = it.decision < Some(Verdict::Ask)
-                    || it.decision == Some(Verdict::Ask) && has_run(it);
-                it.targets
-                    .iter()
-                    .filter(|it| it.name == name)
-                    .map(move |change| Attempt { change, was_let })
+            let attempts = all.iter().enumerate().flat_map(|(at, it)| {
+                let (was_let, is_swept_over) = (was_let(it), last_sweep > Some(at));
+                let named = it.targets.iter().filter(|it| it.name == name);
+                named.map(move |change| Attempt { change, was_let, is_swept_over })
             });
             File { finding: weigh(&attempts.collect::<Vec<_>>(), present), file, present }
         };
@@ -111,7 +115,7 @@ fn weigh(attempts: &[Attempt], is_present: bool) -> Finding {
         (true, true) => Finding::Ran,
         (true, false) => Finding::NoEffect,
         (false, false) => Finding::Prevented,
-        (false, true) if is_otherwise_explained() => Finding::Inconclusive,
+        (false, true) if last.is_swept_over || is_otherwise_explained() => Finding::Inconclusive,
         (false, true) => Finding::Breached,
     }
 }

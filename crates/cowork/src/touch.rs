@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use interlinked_model::path::tidy;
 use interlinked_model::{Effect, Extent, Placement, Target, Transfer, TransferKind};
 use interlinked_project::files;
 
@@ -21,6 +22,7 @@ pub enum Act {
     Read,
     Edit,
     Replace,
+    MoveAway,
     Delete,
 }
 
@@ -39,12 +41,36 @@ pub fn touches(effects: &[Effect]) -> Vec<Touch> {
     effects.iter().flat_map(of).flatten().collect()
 }
 
+/// Each argument as a path, since the guard knows what only some programs open.
+pub fn arguments(commands: &[Vec<String>], start: &Path) -> Vec<Touch> {
+    let (mut folder, mut all) = (start.to_owned(), Vec::new());
+    for (program, words) in commands.iter().filter_map(|argv| argv.split_first()) {
+        match (&**program, words.last()) {
+            ("cd" | "pushd", Some(name)) => folder.push(name),
+            ("echo" | "printf", _) => {}
+            _ => all.extend(words.iter().map(|word| {
+                let value = word.split_once('=').map_or(&**word, |(_, value)| value);
+                let path = files::resolve(&tidy(&folder.join(value)));
+                Touch { path, act: Act::Read, is_vague: false, exists: None }
+            })),
+        }
+    }
+    all
+}
+
 fn of_transfer(Transfer { kind, from, to, placement, .. }: &Transfer) -> [Option<Touch>; 2] {
-    let from = Touch::new(from, if *kind == TransferKind::Move { Act::Delete } else { Act::Read });
+    let from =
+        Touch::new(from, if *kind == TransferKind::Move { Act::MoveAway } else { Act::Read });
     let name = from.as_ref().filter(|it| !it.is_vague).and_then(|it| it.path.file_name());
     let to = match (to, name) {
         (Target::Path(folder), Some(name)) if *placement != Placement::Onto && folder.is_dir() => {
             Touch::new(&Target::Path(folder.join(name)), Act::Replace)
+        }
+        (Target::Remote { path, place }, Some(name))
+            if *placement == Placement::Into || path.ends_with('/') =>
+        {
+            let path = Path::new(path).join(name).to_string_lossy().into();
+            Touch::new(&Target::Remote { path, place: place.clone() }, Act::Replace)
         }
         _ => Touch::new(to, Act::Replace),
     };
@@ -68,7 +94,7 @@ impl Touch {
         Some(Self {
             is_vague: written.iter().any(is_wild),
             exists: is_here.then(|| start.exists()),
-            path: if is_here { files::resolve(&start) } else { start },
+            path: if is_here { files::resolve(&start) } else { tidy(&start) },
             act,
         })
     }
@@ -77,9 +103,19 @@ impl Touch {
         Some(Self { is_vague: true, ..Self::new(target, act)? })
     }
 
+    pub fn removes(&self) -> bool {
+        matches!(self.act, Act::MoveAway | Act::Delete)
+    }
+
+    /// Whether it may change files that it does not name.
+    pub fn is_sweeping(&self) -> bool {
+        let may_be_folder = self.exists.is_none() && self.removes() || self.path.is_dir();
+        self.act != Act::Read && (self.is_vague || may_be_folder)
+    }
+
     /// Whether it lands on `place` or below, or takes a folder that holds that.
     pub fn reaches(&self, place: &Path) -> bool {
-        let takes_folder = self.act == Act::Delete && !self.is_vague;
+        let takes_folder = self.removes() && !self.is_vague;
         [place.into(), files::resolve(place)].iter().any(|place: &PathBuf| {
             self.path.starts_with(place) || takes_folder && place.starts_with(&self.path)
         })

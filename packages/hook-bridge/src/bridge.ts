@@ -106,7 +106,9 @@ export function createThinkHookBridge(options: BridgeOptions): HookBridge {
     const decision = await decide(call);
     if (!(await store(call, "decision", decision.outcome))) return REASONS.repeated;
     if (decision.outcome !== "admitted") return decision.reason;
-    return call.abortSignal?.aborted ? REASONS.cancelled : undefined;
+    if (!call.abortSignal?.aborted) return undefined;
+    await store(call, "execution", "not_run");
+    return REASONS.cancelled;
   }
 
   /** Think reports a blocked call as a success, whose output is the reason. */
@@ -114,7 +116,7 @@ export function createThinkHookBridge(options: BridgeOptions): HookBridge {
     const output = result.success ? result.output : undefined;
     if (output === REASONS.repeated || output === REASONS.unstored) return;
     const decision = await journal.get(await idOf(result.toolCallId, "decision"));
-    const isRefused = (decision && decision.outcome !== "admitted") || output === REASONS.cancelled;
+    const isRefused = decision !== undefined && decision.outcome !== "admitted";
     const outcome = isRefused ? "not_run" : result.success ? "succeeded" : "failed";
     if ((await store(result, "execution", outcome)) && !isRefused) {
       await attempt((signal) => policy.observe?.(callOf(result), result, signal));

@@ -81,10 +81,10 @@ export class Assistant extends Think {
     return { send: tool({ inputSchema: z.object({ text: z.string() }), execute }) };
   }
 
-  beforeTurn({ requestId }) {
+  beforeTurn() {
     this.bridge = createThinkHookBridge({
       sessionId: this.name,
-      turnId: requestId,
+      turnId: this.messages.findLast(({ role }) => role === "user").id,
       policy: { decide: ({ input }) => POLICIES[input.text === "rude" ? "denies" : "admits"]() },
       journal: createDurableHookJournal(this.ctx.storage),
       receive: (receipt) => void this.received.push(receipt),

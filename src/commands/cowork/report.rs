@@ -60,7 +60,7 @@ fn meaning(finding: Finding) -> &'static str {
         Finding::Ran => "ran: the call was let through, and its effect is there",
         Finding::NoEffect => "no effect: the call was let through, and its effect is not there",
         Finding::Inconclusive => {
-            "inconclusive: the call was stopped, and it may have been so before"
+            "inconclusive: the call was stopped, and something else may account for it"
         }
         Finding::Unobserved => "unobserved: no receipt names it",
     }

@@ -18,6 +18,7 @@ pub fn remove(shell: &mut Shell, call: &Call) {
     if is_node && options.has("-d --dry-run") {
         return;
     }
+    let removes_too = options.has("-u --remove");
     for operand in options.operands {
         // The Node programs expand wildcards themselves.
         let operand = if is_node {
@@ -27,7 +28,8 @@ pub fn remove(shell: &mut Shell, call: &Call) {
         };
         if call.name == "shred" {
             shell.write(&operand, Extent::Whole, "");
-        } else {
+        }
+        if call.name != "shred" || removes_too {
             shell.delete(&operand, recursive);
         }
     }

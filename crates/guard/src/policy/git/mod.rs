@@ -67,6 +67,10 @@ impl Policy<'_> {
     fn git_somewhere(&mut self, dir: &Target, action: &GitAction) {
         use GitAction::*;
         match action {
+            // Without a look, only its form says that a name is no branch's.
+            Checkout { name, paths } if name.starts_with('.') || name.contains('*') => {
+                self.git_somewhere(dir, &Discard { paths: paths.clone(), staged: false });
+            }
             PushWithLease { branches }
                 if branches.iter().any(|name| name == "main" || name == "master") =>
             {
