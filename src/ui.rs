@@ -62,11 +62,17 @@ impl Ui {
 
     /// A bar on stderr for work on so many bytes. Only a terminal shows it.
     pub fn progress(&mut self, bytes: u64) -> ProgressBar {
-        let style = ProgressStyle::with_template(
-            "{wide_bar} {decimal_bytes}/{decimal_total_bytes}, {eta} left",
-        );
-        match style {
-            Ok(style) if !self.json => ProgressBar::new(bytes).with_style(style),
+        self.bar(bytes, "{decimal_bytes}/{decimal_total_bytes}")
+    }
+
+    /// As [`Ui::progress`], for things that are counted.
+    pub fn progress_in(&mut self, things: &str) -> ProgressBar {
+        self.bar(0, &format!("{{pos}}/{{len}} {things}"))
+    }
+
+    fn bar(&self, length: u64, done: &str) -> ProgressBar {
+        match ProgressStyle::with_template(&format!("{{wide_bar}} {done}, {{eta}} left")) {
+            Ok(style) if !self.json => ProgressBar::new(length).with_style(style),
             _ => ProgressBar::hidden(),
         }
     }

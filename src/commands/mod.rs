@@ -41,6 +41,8 @@ mod reset;
 mod resume;
 mod rewind;
 mod rules;
+mod search;
+mod semantic;
 mod send;
 mod setup;
 mod status;
@@ -114,6 +116,8 @@ pub enum Command {
     Verify(verify::Args),
     Adopt(verify::adopt::Args),
     Metrics(metrics::Args),
+    Search(search::Args),
+    Semantic(semantic::Args),
     Trace(trace::Args),
     Telemetry(telemetry::Args),
     Collect(collect::Args),
@@ -186,6 +190,8 @@ impl Command {
             Self::Verify(args) => args.run(project, ui),
             Self::Adopt(args) => args.run(project, ui),
             Self::Metrics(args) => args.run(project, ui),
+            Self::Search(args) => args.run(project, ui),
+            Self::Semantic(args) => args.run(project, ui),
             Self::Trace(args) => args.run(project, ui),
             Self::Telemetry(args) => args.run(project, ui),
             Self::Collect(args) => args.run(project, ui),

@@ -37,3 +37,4 @@ pub use problem::{Position, Problem, Severity, lookalikes};
 pub use protected::{Operation, ProtectedFile};
 pub use quality::{QualityCheck, SkipPaths};
 pub use reminder::Reminder;
+pub use shape::is_remark;

@@ -24,6 +24,7 @@ pub const GITIGNORE: &str = "\
 !e2e-policy.json
 !guard-disabled.json
 !guard-rules.json
+!semantic.json
 !verify-suppressions.json
 ";
 

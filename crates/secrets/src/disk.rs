@@ -19,6 +19,11 @@ pub fn is_secret(path: &Path) -> bool {
     }
 }
 
+/// Whether `path` is a secret file, or lies in a folder of secrets below `root`.
+pub fn is_in_secret(root: &Path, path: &Path) -> bool {
+    path.ancestors().take_while(|it| *it != root).any(is_secret)
+}
+
 /// For a file that we cannot look into.
 pub fn is_secret_by_name(path: &Path) -> bool {
     secrecy(path) == Secrecy::Secret || secrecy(path) == Secrecy::Possible && is_named_as_key(path)

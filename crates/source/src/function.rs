@@ -1,5 +1,6 @@
 //! Which nodes count as functions, and what they are called.
 
+use std::iter;
 use std::ops::Range;
 
 use interlinked_model::text::shorten;
@@ -9,6 +10,9 @@ use crate::complexity::Complexity;
 use crate::language::{Language, Role};
 use crate::tree::Node;
 use crate::{Source, testing};
+
+/// Many functions on one line share what stands above it, so that work is bounded.
+const MAX_REMARKS: usize = 500;
 
 /// A declared function, or a closure that is bound to a name, is a test, or stands outside any
 /// function. Any other closure is part of the function around it.
@@ -27,6 +31,9 @@ pub struct Function {
     /// In the text as it was given, with any byte order mark.
     #[serde(skip)]
     pub bytes: Range<usize>,
+    /// From the comments and attributes just above it to its start. It may be empty.
+    #[serde(skip)]
+    pub preamble: Range<usize>,
     /// Without comments. A string is one token.
     pub tokens: u32,
     pub cyclomatic: u32,
@@ -44,6 +51,7 @@ impl Function {
             body_line: node.get("body").unwrap_or(node).line(),
             end_line: node.end_line(),
             bytes: node.bytes(),
+            preamble: preamble(node),
             tokens,
             cyclomatic,
             cognitive,
@@ -85,6 +93,26 @@ pub(crate) fn name(language: Language, node: Node<'_>) -> String {
         (None, _) => "(anonymous)".to_owned(),
     };
     tidy(&name)
+}
+
+fn preamble(function: Node<'_>) -> Range<usize> {
+    // They stand before the whole statement, as with `export const total = () => {}`.
+    let opens_with_it = |it: &Node<'_>| {
+        it.parent().is_some()
+            && (it.line() == function.line() || it.kind() == "decorated_definition")
+    };
+    let mut first = function;
+    for whole in iter::once(function).chain(function.ancestors().take_while(opens_with_it)) {
+        for above in whole.earlier().take(MAX_REMARKS) {
+            let is_remark =
+                above.is_comment() || matches!(above.kind(), "attribute_item" | "decorator");
+            if !is_remark || above.end_line() + 1 < first.line() {
+                break;
+            }
+            first = above;
+        }
+    }
+    first.bytes().start..function.bytes().start
 }
 
 /// A name or title as one short line.

@@ -4,6 +4,8 @@ use std::sync::OnceLock;
 
 use interlinked_model::text::is_listed;
 
+pub const LANGUAGES: [&str; 5] = ["rust", "typescript", "javascript", "python", "go"];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Language {
     Rust,
@@ -112,6 +114,17 @@ impl Language {
             "go" => Self::Go,
             _ => return None,
         })
+    }
+
+    pub fn name(self) -> &'static str {
+        let [rust, typescript, javascript, python, go] = LANGUAGES;
+        match self {
+            Self::Rust => rust,
+            Self::TypeScript | Self::Tsx => typescript,
+            Self::JavaScript => javascript,
+            Self::Python => python,
+            Self::Go => go,
+        }
     }
 
     pub fn grammar(self) -> &'static Grammar {

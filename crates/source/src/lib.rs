@@ -22,6 +22,7 @@ pub use checks::{CHECKS, Check};
 pub use fingerprint::{Fingerprints, repeated};
 pub use function::Function;
 pub use generated::is_generated;
+pub use language::LANGUAGES;
 use language::Language;
 pub use suppression::{Suppressions, is_suppressed};
 pub use tree::Limit;
@@ -41,6 +42,11 @@ pub fn handles(file: &str) -> bool {
     Language::of(file).is_some()
 }
 
+/// One of [`LANGUAGES`], by the name of `file`.
+pub fn language_of(file: &str) -> Option<&'static str> {
+    Language::of(file).map(Language::name)
+}
+
 impl Source {
     /// `file` is from the project's root, and its name decides the language.
     pub fn parse(file: &str, text: &str) -> Option<Self> {
@@ -50,6 +56,11 @@ impl Source {
         let limit = parsed.as_ref().err().copied();
         let tree = parsed.unwrap_or_default();
         Some(Self { file: file.to_owned(), language, is_generated, tree, limit })
+    }
+
+    /// What the ranges of a [`Function`] are in.
+    pub fn text(&self) -> &str {
+        self.tree.text()
     }
 
     /// Why the file was not read. It then has no findings, and is NOT CHECKED rather than clean.

@@ -92,3 +92,18 @@ fn place_and_size() {
         text[function.bytes.clone()].starts_with("def f") && text[function.bytes].ends_with("c'")
     );
 }
+
+#[test]
+fn a_preamble_is_what_stands_just_above() {
+    let check = |file: &str, text: &str, expected: &str| {
+        let source = parse(file, text);
+        let last = source.functions().pop().unwrap();
+        assert_eq!(&source.text()[last.preamble], expected, "{text}");
+    };
+    check("a.rs", "// Far.\n\n/// Near.\n#[inline]\nfn f() {}", "/// Near.\n#[inline]\n");
+    check("a.rs", "/// Of e.\nfn e() {}\nfn f() {}", "");
+    check("a.ts", "/** Near. */\nexport const f = () => {};", "/** Near. */\nexport const f = ");
+    check("a.py", "x = 1\n# Near.\n@cache\ndef f(): pass", "# Near.\n@cache\n");
+    check("a.py", "class A:\n    # Near.\n    def f(self): pass", "# Near.\n    ");
+    check("a.go", "package a\n\n// Near.\nfunc f() {}", "// Near.\n");
+}
