@@ -103,7 +103,6 @@ fn no_secret_or_escape_reaches_the_terminal() {
     world.write(".aws/notes", "needle\n");
     world.write("key.js", format!("const key = `{key}`; // needle\n"));
     world.write("odd\n\x1b[2J.js", "needle(\x1b]0;x\x07); password = 'correct-horse-9';\n");
-    world.write("min.js", format!("{0}needle{0}", "é;".repeat(5000)));
     assert_snapshot!(world.run("interlinked search needle --context 3", ""), @r"
     exit 0
     --- stdout
@@ -116,13 +115,25 @@ fn no_secret_or_escape_reaches_the_terminal() {
     odd\n\u{1b}[2J.js:1
     > 1  needle(\u{1b}]0;x\u{7}); password = '[REDACTED]';
 
-    min.js:1
-    > 1  …é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;needleé;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;é;…
-
     NOT SEARCHED .aws/notes: it is a secret file
     NOT SEARCHED prod.env: it is a secret file
-    3 hits shown; the terms are on 3 lines in 3 of 10 files.
+    2 hits shown; the terms are on 2 lines in 2 of 9 files.
     ");
+}
+
+#[test]
+fn a_line_stays_readable() {
+    let world = world();
+    let shown = |file: &str, text: &str| {
+        world.write(file, text);
+        let found =
+            world.run(&format!("interlinked search secret --path {file} --json"), "").json();
+        found["hits"][0]["lines"][0]["text"].as_str().unwrap().to_owned()
+    };
+    assert_eq!(shown("a.rs", "let secret = match kind {"), "let secret = match kind {");
+    assert_eq!(shown("a.ini", "secret = horse9"), "secret = [REDACTED]");
+    let cut = shown("a.js", &format!("{0}secret{0}", "é;".repeat(5000)));
+    assert_eq!(cut, format!("…{}secret{}…", "é;".repeat(20), "é;".repeat(96)));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use interlinked_companions::Language;
 use interlinked_model::text::shorten;
 use interlinked_secrets::{REDACTED, credentials, redact};
 use serde::Serialize;
@@ -38,9 +39,15 @@ impl<'a> Excerpts<'a> {
             Content::Text(text) => without_credentials(&text),
             Content::Binary | Content::Unread(_) => String::new(),
         });
+        // In code, a value that is not in quotes is more code, as in `secret = read(file)`.
+        let is_code = Language::of(&path.to_string_lossy()).is_some();
+        let shown = |text: &str| match is_code && !text.contains(['"', '\'', '`']) {
+            true => cut(text, self.terms),
+            false => cut(&redact(text), self.terms),
+        };
         let lines = (1_usize..).zip(text.lines());
         let near = lines.filter(|(number, _)| number.abs_diff(line) <= self.context);
-        near.map(|(line, text)| Line { line, text: cut(&redact(text), self.terms) }).collect()
+        near.map(|(line, text)| Line { line, text: shown(text) }).collect()
     }
 }
 

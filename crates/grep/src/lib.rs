@@ -3,7 +3,7 @@
 //! [`search`] takes a [`Query`], whose terms are literal and match in any case. Each line with a
 //! term is scored by the terms on and near it, and the best become [`Hit`]s.
 //!
-//! It keeps no index, opens no secret file to search it, and shows no credential.
+//! It keeps no index, searches no secret file, and shows no credential.
 
 mod excerpt;
 mod files;

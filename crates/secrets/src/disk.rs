@@ -19,9 +19,9 @@ pub fn is_secret(path: &Path) -> bool {
     }
 }
 
-/// Whether `path` is a secret file, or lies in a folder of secrets below `root`.
+/// Whether `path` is a secret file, or lies in a folder of secrets at or below `root`.
 pub fn is_in_secret(root: &Path, path: &Path) -> bool {
-    path.ancestors().take_while(|it| *it != root).any(is_secret)
+    path.ancestors().take_while(|it| it.starts_with(root)).any(is_secret)
 }
 
 /// For a file that we cannot look into.

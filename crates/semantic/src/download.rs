@@ -30,6 +30,9 @@ pub(crate) struct Download<'a> {
 impl Download<'_> {
     /// Asks again for as long as each request brings more.
     pub fn finish(&self) -> Result<()> {
+        if !["https://", "http://"].iter().any(|scheme| self.url.starts_with(scheme)) {
+            return Err(self.failed("HF_ENDPOINT must start with https:// or http://"));
+        }
         let agent = agent();
         while self.have()? < self.bytes {
             let before = self.have()?;

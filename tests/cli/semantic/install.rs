@@ -86,6 +86,9 @@ fn a_failed_install_names_its_cause() {
     hint: run this again to go on where it stopped, set HF_ENDPOINT to a mirror, or use --from with a folder that has the model
     ");
 
+    let run = world.run("HF_ENDPOINT=mirror.invalid interlinked semantic install", "");
+    assert!(run.stderr.contains("HF_ENDPOINT must start with https://"), "{run}");
+
     world.write("pointers/vocab.txt", "version https://git-lfs.github.com/spec/v1\n");
     let commands =
         ["install --from pointers", "install --from src", "install --model bert", "models"];
