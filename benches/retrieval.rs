@@ -2,7 +2,7 @@
 //!
 //! The corpus is some of our own dependencies, as cargo has downloaded them, with every doc comment
 //! blanked out. A question is the first paragraph of one that no other function shares. The model
-//! must be installed; name one as the argument, or get the default.
+//! must be installed.
 //!
 //! It calls the libraries, because a process for each question would load the model each time.
 
@@ -16,7 +16,7 @@ use std::time::Instant;
 use anyhow::Context;
 use interlinked_grep::Query;
 use interlinked_project::{Environment, Project};
-use interlinked_semantic::{Filter, Finder, Model, Settings, Update, update};
+use interlinked_semantic::{Filter, Finder, Settings, Update, update};
 use interlinked_source::Source;
 use interlinked_testkit::World;
 use serde_json::Value;
@@ -51,10 +51,7 @@ fn main() -> anyhow::Result<()> {
     questions.retain(|_, answers| answers.len() == 1);
 
     let project = Project::discover(&world.project, Environment::of_process());
-    let mut settings = Settings::load(&project)?;
-    if let Some(name) = std::env::args().skip(1).find(|it| !it.starts_with('-')) {
-        settings.model = Model::find(&name).context("there is no such model")?;
-    }
+    let settings = Settings::load(&project)?;
     let start = Instant::now();
     let indexed = update(&project, &settings, &Update::default(), |_, _| {})?.functions;
     let (model, asked, took) = (settings.model.name, questions.len(), start.elapsed());

@@ -3,43 +3,25 @@
 use interlinked_embedding::Shape;
 
 /// The first is the default.
-pub static MODELS: &[Model] = &[
-    Model {
-        name: "all-MiniLM-L6-v2",
-        repository: "sentence-transformers/all-MiniLM-L6-v2",
-        revision: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-        license: "Apache-2.0",
-        shape: Shape { width: 384, layers: 6, heads: 12, max_tokens: 256 },
-        vocabulary: UNCASED_ENGLISH,
-        weights: Artifact {
-            name: "model.safetensors",
-            bytes: 90_868_376,
-            sha256: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
-            crc32: 0x1727_9aed,
-        },
+pub static MODELS: &[Model] = &[Model {
+    name: "all-MiniLM-L6-v2",
+    repository: "sentence-transformers/all-MiniLM-L6-v2",
+    revision: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    license: "Apache-2.0",
+    shape: Shape { width: 384, layers: 6, heads: 12, max_tokens: 256 },
+    vocabulary: Artifact {
+        name: "vocab.txt",
+        bytes: 231_508,
+        sha256: "07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3",
+        crc32: 0xe308_4609,
     },
-    Model {
-        name: "all-MiniLM-L12-v2",
-        repository: "sentence-transformers/all-MiniLM-L12-v2",
-        revision: "a50ef00143b4d5391434df20ae11632588ac25be",
-        license: "Apache-2.0",
-        shape: Shape { width: 384, layers: 12, heads: 12, max_tokens: 128 },
-        vocabulary: UNCASED_ENGLISH,
-        weights: Artifact {
-            name: "model.safetensors",
-            bytes: 133_466_304,
-            sha256: "d2d541e5f101695ae495eacd867a8d025ecfe8f9674fb23aa6cf93cdb60a5542",
-            crc32: 0xaa69_b585,
-        },
+    weights: Artifact {
+        name: "model.safetensors",
+        bytes: 90_868_376,
+        sha256: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+        crc32: 0x1727_9aed,
     },
-];
-
-const UNCASED_ENGLISH: Artifact = Artifact {
-    name: "vocab.txt",
-    bytes: 231_508,
-    sha256: "07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3",
-    crc32: 0xe308_4609,
-};
+}];
 
 #[derive(Debug)]
 pub struct Model {

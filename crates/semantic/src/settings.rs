@@ -90,7 +90,7 @@ impl Settings {
             "model" => {
                 let names: Vec<_> = MODELS.iter().map(|model| model.name).collect();
                 let model = value.as_str().and_then(Model::find);
-                self.model = model.ok_or_else(|| format!("must be one of {}", names.join(", ")))?;
+                self.model = model.ok_or_else(|| format!("must be {}", names.join(" or ")))?;
             }
             _ if is_listed(UNSUPPORTED, key) => {
                 self.warnings.push(format!("in {file}, `{key}` is not supported; it is ignored"));

@@ -40,17 +40,12 @@ impl Install {
             "changed": changed,
         });
         report_as(ui, &report, || {
-            let said = match changed {
+            let (size, folder) = (size(model.bytes()), project.display(&folder));
+            match changed {
                 true => format!(
-                    "Installed {name} ({}) in {}.",
-                    size(model.bytes()),
-                    project.display(&folder)
+                    "Installed {name} ({size}) in {folder}.\nNext: interlinked semantic index"
                 ),
                 false => format!("{name} is installed already, and intact."),
-            };
-            match name == settings.model.name {
-                true => format!("{said}\nNext: interlinked semantic index"),
-                false => format!("{said}\nTo use it, set `model` in .interlinked/semantic.json."),
             }
         })
     }

@@ -107,16 +107,7 @@ fn each_state_is_named_with_its_next_step() {
     assert_eq!(names(&world, "search price --top 1"), "totalPrice");
     lock.unlock().unwrap();
 
-    world.write(".interlinked/semantic.json", r#"{"model": "all-MiniLM-L12-v2"}"#);
-    assert_snapshot!(transcript(&world, &["status"]), @"
-    $ status
-    exit 0
-    --- stdout
-    model-mismatch: the index of functions was made by all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41, not all-MiniLM-L12-v2
-    Next: run `interlinked semantic index`, which starts it over
-    ");
-
-    world.sh(&format!("rm .interlinked/semantic.json && truncate -s -1 {INDEX}"));
+    world.sh(&format!("truncate -s -1 {INDEX}"));
     assert_snapshot!(transcript(&world, &["search price", "index"]), @"
     $ search price
     exit 1
@@ -172,6 +163,22 @@ fn what_is_not_an_index_of_ours_is_named() {
         let status = semantic(&world, "status");
         assert_eq!((&status["state"], &status["functions"]), (&json!(state), &json!(0)));
     }
+}
+
+#[test]
+fn vectors_of_another_model_are_never_compared() {
+    let world = shop();
+    let body = "{\"model\":\"other@1\",\"keeps_tests\":false,\"files\":{}}\n";
+    let checksum = crc32fast::hash(body.as_bytes());
+    world.write(INDEX, format!("interlinked-functions 1 {checksum:08x}\n{body}"));
+    assert_eq!(semantic(&world, "status")["state"], "model-mismatch");
+    assert_snapshot!(transcript(&world, &["search price"]), @"
+    $ search price
+    exit 1
+    --- stderr
+    error: the index of functions was made by other@1, not all-MiniLM-L6-v2
+    hint: run `interlinked semantic index`, which starts it over
+    ");
 }
 
 #[test]

@@ -111,9 +111,8 @@ fn a_failed_install_names_its_cause() {
     $ models
     exit 0
     --- stdout
-    MODEL              SIZE      LICENSE     STATE
-    all-MiniLM-L6-v2   91.1 MB   Apache-2.0  not installed  this project's
-    all-MiniLM-L12-v2  133.7 MB  Apache-2.0  not installed
+    MODEL             SIZE     LICENSE     STATE
+    all-MiniLM-L6-v2  91.1 MB  Apache-2.0  not installed  this project's
     "#);
 }
 

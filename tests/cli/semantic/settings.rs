@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use super::{semantic, shop, transcript};
+use super::{shop, transcript};
 
 #[test]
 fn endpoints_tokens_and_mistakes_are_refused_and_never_quoted() {
@@ -31,7 +31,7 @@ fn endpoints_tokens_and_mistakes_are_refused_and_never_quoted() {
     error: in .interlinked/semantic.local.json, `api_token` is not a setting; embedding runs on this machine alone, and takes no endpoint or token
     error: in .interlinked/semantic.local.json, `model` holds an address, but embedding runs on this machine alone, and takes no endpoint or token
     error: in .interlinked/semantic.local.json, `device` holds an address, but embedding runs on this machine alone, and takes no endpoint or token
-    error: in .interlinked/semantic.local.json, `model` must be one of all-MiniLM-L6-v2, all-MiniLM-L12-v2
+    error: in .interlinked/semantic.local.json, `model` must be all-MiniLM-L6-v2
     error: in .interlinked/semantic.local.json, `include_test` is not a setting (did you mean `include_tests`?)
     error: in .interlinked/semantic.local.json, `threads` must be a whole number above zero
     error: in .interlinked/semantic.local.json, `exclude` has a bad glob: error parsing glob '{': unclosed alternate group; missing '}' (maybe escape '{' with '[{]'?)
@@ -45,7 +45,7 @@ fn endpoints_tokens_and_mistakes_are_refused_and_never_quoted() {
 fn the_personal_file_wins() {
     let world = shop();
     let team = "\u{feff}{\r\n// Ours.\r\n\"$schema\": \"https://example.com\", \"version\": 1, \
-        \"enabled\": false, \"model\": \"all-MiniLM-L12-v2\",}";
+        \"enabled\": false, \"model\": \"all-MiniLM-L6-v2@1110a243\",}";
     world.write(".interlinked/semantic.json", team);
     assert_snapshot!(transcript(&world, &["index", "search price"]), @"
     $ index
@@ -61,13 +61,12 @@ fn the_personal_file_wins() {
     ");
 
     world.write(".interlinked/semantic.local.json", r#"{"enabled": true, "device": "cpu"}"#);
-    assert_eq!(semantic(&world, "models")["models"][1]["chosen"], true);
     assert_snapshot!(transcript(&world, &["status"]), @"
     $ status
     exit 0
     --- stdout
-    model-missing: the model all-MiniLM-L12-v2 is not installed
-    Next: run `interlinked semantic install --model all-MiniLM-L12-v2`
+    model-missing: the model all-MiniLM-L6-v2 is not installed
+    Next: run `interlinked semantic install --model all-MiniLM-L6-v2`
     --- stderr
     warning: in .interlinked/semantic.local.json, `device` is not supported; it is ignored
     ");
