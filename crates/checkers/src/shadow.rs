@@ -5,6 +5,7 @@
 //! `target`. A linter gets copies of only the folders that its files are in.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -131,7 +132,7 @@ impl<'a> Shadow<'a> {
 
     /// One by one, since a monorepo's own packages are links back into the project.
     fn link_packages(&self, folder: &Path) -> io::Result<()> {
-        self.fill(folder, |path| match path.file_name().map(|name| name.as_encoded_bytes()) {
+        self.fill(folder, |path| match path.file_name().map(OsStr::as_encoded_bytes) {
             Some([b'@', ..]) if !path.is_symlink() => self.link_packages(path),
             _ => self.link(path),
         })
