@@ -44,6 +44,7 @@ mod rules;
 mod search;
 mod semantic;
 mod send;
+mod serve;
 mod setup;
 mod status;
 mod statusline;
@@ -105,6 +106,7 @@ pub enum Command {
     Handoff(handoff::Args),
     Watch(watch_agents::Args),
     Mcp(mcp::Args),
+    Serve(serve::Args),
     Status(status::Args),
     Activity(activity::Args),
     Explain(explain::Args),
@@ -179,6 +181,7 @@ impl Command {
             Self::Handoff(args) => args.run(project, ui),
             Self::Watch(args) => args.run(project, ui),
             Self::Mcp(args) => args.run(project, ui),
+            Self::Serve(args) => args.run(project, ui),
             Self::Status(args) => args.run(project, ui),
             Self::Activity(args) => args.run(project, ui),
             Self::Explain(args) => args.run(project, ui),

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use axum::Router;
 use axum::extract::Query;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use axum::{Extension, Router};
 use interlinked_reader::parse_since;
 use interlinked_views::{Rules, Step};
 use jiff::{Timestamp, ZonedDateTime};
@@ -50,10 +50,9 @@ struct Parameters {
     offset: u16,
 }
 
-pub fn routes(data: Arc<dyn Data>) -> Router {
+pub fn routes() -> Router {
     ANSWERS.into_iter().fold(Router::new(), |router, (name, answer)| {
-        let data = data.clone();
-        let handler = move |Query(asked)| async move {
+        let handler = move |Extension::<Arc<dyn Data>>(data), Query(asked)| async move {
             let work = move || answer(&*data, &asked).map(|json| json.to_string());
             let done = tokio::task::spawn_blocking(work).await;
             let json = done.map_err(|error| Error::Failed(error.to_string()))??;

@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 pub use crate::diff::FileDiff;
+pub use crate::recent::Recent;
 
 /// Its methods may block. Each must take a bounded time, however large the record is.
 pub trait Data: Send + Sync + 'static {

@@ -1,5 +1,7 @@
 //! What keeps the record from other sites, and recorded text from running.
 
+use std::net::IpAddr;
+
 use axum::extract::Request;
 use axum::http::header::{HOST, ORIGIN};
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
@@ -39,7 +41,7 @@ pub async fn refuse_foreigners(request: Request, next: Next) -> Response {
 
 /// Any site can point its own name at 127.0.0.1, but cannot then send our name as `Host`. The port
 /// is left free, since a tunnel may change it.
-fn is_local(headers: &HeaderMap) -> bool {
+pub fn is_local(headers: &HeaderMap) -> bool {
     let hosts: Vec<_> = headers.get_all(HOST).iter().map(HeaderValue::to_str).collect();
     let [Ok(host)] = hosts[..] else { return false };
     let with_port = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
@@ -48,8 +50,9 @@ fn is_local(headers: &HeaderMap) -> bool {
     // Images and scripts carry no `Origin`, and how long one takes would give a search away.
     let is_embedded = (is("sec-fetch-site", "cross-site") || is("sec-fetch-site", "same-site"))
         && !is("sec-fetch-dest", "document");
+    let address = name.trim_matches(['[', ']']).parse::<IpAddr>();
 
-    ["127.0.0.1", "localhost", "[::1]"].iter().any(|ours| name.eq_ignore_ascii_case(ours))
+    (name.eq_ignore_ascii_case("localhost") || address.is_ok_and(|address| address.is_loopback()))
         && headers.get_all(ORIGIN).iter().all(|origin| *origin == format!("http://{host}"))
         && !is_embedded
 }

@@ -12,27 +12,31 @@ mod chart;
 pub mod data;
 mod diff;
 mod headers;
+mod hits;
 mod local;
 mod overview;
+mod recent;
 
 use std::io;
 use std::net::TcpListener;
 use std::sync::Arc;
 
-use axum::Router;
 use axum::middleware::{from_fn, map_response};
+use axum::{Extension, Router};
 
 pub use crate::data::Data;
+pub use crate::headers::is_local;
 pub use crate::local::Local;
 
-/// It lets anyone in. Whoever mounts it decides who may come.
-pub fn router(data: Arc<dyn Data>) -> Router {
-    assets::routes().merge(api::routes(data)).layer(map_response(headers::restrict))
+/// It lets anyone in. Whoever mounts it decides who may come, and gives each request an
+/// `Arc<dyn Data>` as an extension.
+pub fn router() -> Router {
+    assets::routes().merge(api::routes()).layer(map_response(headers::restrict))
 }
 
 /// Answers until the process ends. `path` starts and ends with a slash.
 pub fn serve(listener: TcpListener, path: &str, data: impl Data) -> io::Result<()> {
-    let dashboard = router(Arc::new(data));
+    let dashboard = router().layer(Extension::<Arc<dyn Data>>(Arc::new(data)));
     let mounted = if path == "/" { dashboard } else { Router::new().nest(path, dashboard) };
     let guarded = mounted.layer(from_fn(headers::refuse_foreigners));
     listener.set_nonblocking(true)?;

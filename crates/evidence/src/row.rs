@@ -141,7 +141,7 @@ impl Row {
     }
 
     /// Sets a field, unless the value is null.
-    pub(crate) fn put(&mut self, field: &str, value: impl Into<Value>) {
+    pub fn put(&mut self, field: &str, value: impl Into<Value>) {
         let value = value.into();
         if !value.is_null() {
             self.0.insert(field.into(), value);

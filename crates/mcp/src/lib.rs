@@ -6,6 +6,7 @@
 //!
 //! [`proxy`] records the traffic of someone else's server, and never changes it.
 
+pub mod hits;
 mod local;
 pub mod proxy;
 mod server;

@@ -1,12 +1,21 @@
 //! Our tools. Where the TypeScript client's server has the same one, it has the same name.
 //! Doc comments on arguments are what a model reads.
 
+use std::sync::LazyLock;
+
 use interlinked_store::{NewMessage, NewTask, Status, TaskQuery};
 use rmcp::handler::server::common::schema_for_input;
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
+
+/// A call of any of some tools.
+pub trait Table: Sized + Send {
+    fn all() -> &'static [Tool];
+    /// `None` if there is no such tool. Arguments that the tool lacks are passed over.
+    fn parse(tool: &str, arguments: JsonObject) -> Option<serde_json::Result<Self>>;
+}
 
 macro_rules! tools {
     ($($name:literal $effect:ident $variant:ident($arguments:ty) $description:literal)+) => {
@@ -16,18 +25,20 @@ macro_rules! tools {
             $(#[doc = $description] $variant($arguments)),+
         }
 
-        impl Request {
-            /// `None` if there is no such tool. Arguments that the tool lacks are passed over.
-            pub fn parse(tool: &str, arguments: JsonObject) -> Option<serde_json::Result<Self>> {
+        impl Table for Request {
+            fn all() -> &'static [Tool] {
+                static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
+                    vec![$(describe::<$arguments>($name, $description, Effect::$effect)),+]
+                });
+                &ALL
+            }
+
+            fn parse(tool: &str, arguments: JsonObject) -> Option<serde_json::Result<Self>> {
                 match tool {
                     $($name => Some(serde_json::from_value(arguments.into()).map(Self::$variant)),)+
                     _ => None,
                 }
             }
-        }
-
-        pub fn all() -> Vec<Tool> {
-            vec![$(describe::<$arguments>($name, $description, Effect::$effect)),+]
         }
     };
 }
@@ -64,12 +75,12 @@ tools! {
 }
 
 #[derive(PartialEq)]
-enum Effect {
+pub enum Effect {
     Reads,
     Writes,
 }
 
-fn describe<T: JsonSchema + 'static>(
+pub fn describe<T: JsonSchema + 'static>(
     name: &'static str,
     text: &'static str,
     effect: Effect,
@@ -100,6 +111,7 @@ pub struct Acting<T> {
     #[serde(flatten)]
     pub arguments: T,
     /// Your own name. Leave it out unless you were given one.
+    #[serde(alias = "creator_name", alias = "sender_name")]
     pub agent_name: Option<String>,
 }
 

@@ -1,5 +1,5 @@
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use interlinked_clients::Client;
 use interlinked_evidence::Row;
@@ -9,8 +9,8 @@ use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use crate::catalog::Source;
-use crate::{Check, Field, checks_of, time_of};
+use crate::catalog::{Source, of_stem};
+use crate::{Check, Field, Filter, checks_of, time_of};
 
 /// How much of a row's SHA-256 is its id.
 pub const ID_DIGITS: usize = 16;
@@ -31,6 +31,19 @@ pub struct Record {
 }
 
 impl Record {
+    /// A row of the activity log that was not read from a file. Its root is where it ran.
+    pub fn of_activity(line: String) -> serde_json::Result<Self> {
+        static SOURCE: LazyLock<Arc<Source>> = LazyLock::new(|| of_stem("activity").into());
+        let row = Row::parse(line.as_bytes())?;
+        let root = Path::new(row.text("cwd").unwrap_or_default()).into();
+        Ok(Self { row, line, source: SOURCE.clone(), path: Arc::default(), offset: 0, root })
+    }
+
+    /// Whether it passes all of `filter` that is about a row and its files.
+    pub fn passes(&self, filter: &Filter) -> bool {
+        filter.accepts(&self.row) && filter.accepts_files(&self.row, &self.root)
+    }
+
     /// It depends on the row's bytes alone, so it outlives rotation and needs no index.
     pub fn id(&self) -> String {
         self.sha256()[..ID_DIGITS].into()

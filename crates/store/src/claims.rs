@@ -57,8 +57,7 @@ impl Workspace {
         .fetch_optional(&mut *transaction)
         .await?;
         if let Some(row) = changed {
-            transaction.commit().await?;
-            return Task::of(&row);
+            return self.commit(transaction, Task::of(&row)?).await;
         }
 
         let task = self.task_within(&mut transaction, id).await;

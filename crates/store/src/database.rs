@@ -5,28 +5,39 @@ use std::time::Duration;
 use interlinked_project::files;
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::migrate::{Migration, MigrationType, Migrator};
-use sqlx::{AnyPool, ConnectOptions, Executor, SqlSafeStr};
+use sqlx::{AnyPool, AssertSqlSafe, ConnectOptions, Connection, Executor, SqlSafeStr};
 use url::Url;
 
 use crate::{Error, Result};
 
 /// In order. A migration's version is its place here, from 1.
-const MIGRATIONS: &[(&str, &str)] =
-    &[("tasks and messages", include_str!("../migrations/0001_tasks_and_messages.sql"))];
+const MIGRATIONS: &[(&str, &str)] = &[
+    ("tasks and messages", include_str!("../migrations/0001_tasks_and_messages.sql")),
+    ("team server", include_str!("../migrations/0002_team_server.sql")),
+];
 
-/// How long an operation waits for other processes' writes.
+/// How long an operation on SQLite waits for other processes' writes.
 const PATIENCE: Duration = Duration::from_secs(30);
+/// How long one on PostgreSQL waits for a connection, as when the database is down.
+const SHORT_PATIENCE: Duration = Duration::from_secs(5);
+const SQLITE_READERS: u32 = 4;
+const POSTGRES_CONNECTIONS: u32 = 8;
 
 #[derive(Debug, Clone)]
 pub struct Database {
-    pool: AnyPool,
+    pub(crate) pool: AnyPool,
+    /// Apart from the readers, so that writes which wait for each other hold up no read.
+    pub(crate) writer: AnyPool,
 }
 
 /// One team's part of a [`Database`].
 #[derive(Debug, Clone)]
 pub struct Workspace {
     pub(crate) pool: AnyPool,
+    pub(crate) writer: AnyPool,
     pub(crate) id: String,
+    /// See [`Self::for_request`].
+    pub(crate) request: Option<String>,
 }
 
 impl Database {
@@ -43,42 +54,88 @@ impl Database {
             files::open_append(path)?;
         }
 
-        sqlx::any::install_default_drivers();
-        let pool = AnyPoolOptions::new()
-            .max_connections(1)
-            .acquire_timeout(PATIENCE)
-            .after_connect(|connection, _| {
-                let wait = format!("PRAGMA busy_timeout = {}", PATIENCE.as_millis());
-                Box::pin(async { connection.execute(sqlx::AssertSqlSafe(wait)).await.map(drop) })
-            })
-            .connect_with(sqlite_options(path)?)
-            .await?;
+        let pool = sqlite_pool(path, 1)?;
         pool.execute("PRAGMA journal_mode = WAL").await?;
-        Self::migrated(pool).await
+        migrate(&pool, str::to_owned).await?;
+        Ok(Self { writer: pool.clone(), pool })
     }
 
-    /// Brings the database behind `pool` up to this release's version.
-    pub async fn migrated(pool: AnyPool) -> Result<Self> {
-        let migrations = MIGRATIONS.iter().zip(1..).map(|(&(name, sql), version)| {
-            Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
-        });
-        Migrator::with_migrations(migrations.collect()).run(&pool).await?;
-        Ok(Self { pool })
+    /// As [`Self::embedded`], for a process that serves many at once.
+    pub async fn sqlite(path: &Path) -> Result<Self> {
+        let Self { writer, .. } = Self::embedded(path).await?;
+        // Activity dirties pages all over an index, and each checkpoint writes a page only once.
+        writer.execute("PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 8000").await?;
+        Ok(Self { pool: sqlite_pool(path, SQLITE_READERS)?, writer })
+    }
+
+    /// Any number of processes may do this at once, since migrations take a lock.
+    pub async fn postgres(url: &str) -> Result<Self> {
+        sqlx::any::install_default_drivers();
+        let options = url.parse::<AnyConnectOptions>()?.disable_statement_logging();
+        // A pool would retry until its time is up, and then not say what went wrong.
+        options.connect().await?.close().await?;
+        let database = Self { pool: postgres_pool(&options), writer: postgres_pool(&options) };
+        migrate(&database.writer, |sql| sql.replace("/* bytewise */", r#"COLLATE "C""#)).await?;
+        Ok(database)
     }
 
     pub fn workspace(&self, id: &str) -> Workspace {
-        Workspace { pool: self.pool.clone(), id: id.into() }
+        let Self { pool, writer } = self.clone();
+        Workspace { pool, writer, id: id.into(), request: None }
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        Ok(self.pool.execute("SELECT 1").await.map(drop)?)
     }
 
     /// Waits for the connections to end. SQLite's last one folds its journal into the file.
     pub async fn close(&self) {
         self.pool.close().await;
+        self.writer.close().await;
     }
 }
 
-fn sqlite_options(path: &Path) -> Result<AnyConnectOptions> {
+async fn migrate(pool: &AnyPool, in_dialect: fn(&str) -> String) -> Result<()> {
+    let migrations = MIGRATIONS.iter().zip(1..).map(|(&(name, sql), version)| {
+        let sql = AssertSqlSafe(in_dialect(sql)).into_sql_str();
+        Migration::new(version, name.into(), MigrationType::Simple, sql, false)
+    });
+    let migrator = Migrator::with_migrations(migrations.collect());
+    Ok(migrator.run(pool).await?)
+}
+
+fn sqlite_pool(path: &Path, connections: u32) -> Result<AnyPool> {
+    sqlx::any::install_default_drivers();
     let not_absolute = |()| Error::Database(format!("{} is not absolute", path.display()));
     let file = Url::from_file_path(path).map_err(not_absolute)?;
     let options: AnyConnectOptions = format!("sqlite://{}", file.path()).parse()?;
-    Ok(options.disable_statement_logging())
+    let pool = AnyPoolOptions::new()
+        .max_connections(connections)
+        .acquire_timeout(PATIENCE)
+        .test_before_acquire(false)
+        .idle_timeout(None)
+        .max_lifetime(None)
+        .after_connect(|connection, _| {
+            let wait = format!("PRAGMA busy_timeout = {}", PATIENCE.as_millis());
+            Box::pin(async { connection.execute(AssertSqlSafe(wait)).await.map(drop) })
+        });
+    Ok(pool.connect_lazy_with(options.disable_statement_logging()))
+}
+
+fn postgres_pool(options: &AnyConnectOptions) -> AnyPool {
+    AnyPoolOptions::new()
+        .max_connections(POSTGRES_CONNECTIONS)
+        .acquire_timeout(SHORT_PATIENCE)
+        // A connection was tested when it was last given back, so a busy one is not tested again.
+        .test_before_acquire(false)
+        .before_acquire(|connection, age| {
+            let is_fresh = age.idle_for < Duration::from_millis(250);
+            Box::pin(async move { Ok(is_fresh || connection.ping().await.is_ok()) })
+        })
+        .after_connect(|connection, _| {
+            // Or a replica that vanished with its machine would keep its locks for hours.
+            let limit = "SET idle_in_transaction_session_timeout = '15s'";
+            Box::pin(async move { connection.execute(limit).await.map(drop) })
+        })
+        .connect_lazy_with(options.clone())
 }

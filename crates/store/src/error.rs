@@ -14,6 +14,15 @@ pub enum Error {
     ClaimedByCaller { id: i64, holder: String },
     #[error("task {0} is already completed")]
     Completed(i64),
+    #[error("{0} is the name of another person's agent")]
+    NotYours(String),
+    #[error("there is no {0} {1}")]
+    NoSuch(&'static str, String),
+    #[error("there is already a {0} {1}")]
+    Exists(&'static str, String),
+    /// [`Workspace::once`](crate::Workspace::once) turns it into the first answer.
+    #[error("the request has already been carried out")]
+    Repeated,
     #[error("the store has version {0}, which a later release wrote")]
     TooNew(i64),
     #[error("{0}")]
@@ -37,6 +46,12 @@ impl From<MigrateError> for Error {
             MigrateError::Execute(error) => error.into(),
             other => Self::Database(other.to_string()),
         }
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Database(error.to_string())
     }
 }
 

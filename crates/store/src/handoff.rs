@@ -39,8 +39,7 @@ impl Workspace {
         let body = text::prose("handoff", &body)?;
         let message =
             self.insert(&mut transaction, (sender, to), &body, Importance::Urgent).await?;
-        transaction.commit().await?;
-        Ok(Handoff { tasks, message })
+        self.commit(transaction, Handoff { tasks, message }).await
     }
 }
 

@@ -60,8 +60,7 @@ impl Workspace {
                 );
             }
         }
-        transaction.commit().await?;
-        Ok(sent)
+        self.commit(transaction, sent).await
     }
 
     pub(crate) async fn insert(
@@ -116,9 +115,29 @@ impl Workspace {
                 gone.push(message.id);
             }
         }
-        transaction.commit().await?;
         inbox.messages.retain(|message| !gone.contains(&message.id));
-        Ok(())
+        self.commit(transaction, &*inbox).await.map(drop)
+    }
+
+    /// [`Self::inbox`] and [`Self::take`] in one. Finding nothing new costs no write.
+    pub async fn fetch(&self, recipient: &str, query: &InboxQuery) -> Result<Inbox> {
+        let mut inbox = self.inbox(recipient, query).await?;
+        if inbox.messages.iter().all(|message| message.read_at.is_some()) {
+            return Ok(self.earlier_answer().await?.unwrap_or(inbox));
+        }
+        self.take(&mut inbox).await?;
+        Ok(inbox)
+    }
+
+    /// How many messages wait for any of a person's agents, and since when.
+    pub async fn unread_of_owner(&self, owner: &str) -> Result<(i64, Option<Timestamp>)> {
+        let found = sqlx::query_as(
+            "SELECT COUNT(*), COALESCE(MIN(created_at), 0) FROM messages
+             WHERE workspace = $1 AND read_at IS NULL
+               AND recipient IN (SELECT name FROM agents WHERE workspace = $1 AND owner = $2)",
+        );
+        let (count, oldest) = found.bind(&self.id).bind(owner).fetch_one(&self.pool).await?;
+        Ok((count, (count > 0).then(|| time(oldest)).transpose()?))
     }
 
     pub async fn unread_count(&self, recipient: &str) -> Result<i64> {

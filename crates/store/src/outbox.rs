@@ -1,10 +1,13 @@
 //! A message is stored first and handed to its recipient's hook afterwards. In between it is in
 //! the outbox, where it is found again after a crash.
 
-use jiff::Timestamp;
+use std::collections::BTreeSet;
 
-use crate::sql::now;
-use crate::{Message, Result, Workspace};
+use jiff::Timestamp;
+use sqlx::AssertSqlSafe;
+
+use crate::sql::{now, places};
+use crate::{Agent, MAX_PAGE, Message, Result, Workspace};
 
 impl Workspace {
     /// Oldest first.
@@ -16,6 +19,21 @@ impl Workspace {
         rows.bind(&self.id).fetch_all(&self.pool).await?.iter().map(Message::of).collect()
     }
 
+    /// The oldest part of the outbox that is for any of `recipients`.
+    pub async fn outbox_of(&self, recipients: &[&str]) -> Result<Vec<Message>> {
+        if recipients.is_empty() {
+            return Ok(Vec::new());
+        }
+        // `COALESCE` and `+` keep both planners off the index of everybody's outbox.
+        let rows = sqlx::query(AssertSqlSafe(format!(
+            "SELECT * FROM messages WHERE workspace = $1 AND recipient IN ({})
+             AND read_at IS NULL AND COALESCE(posted_at, 0) = 0 ORDER BY +id LIMIT {MAX_PAGE}",
+            places(2, recipients.len())
+        )));
+        let rows = recipients.iter().fold(rows.bind(&self.id), |rows, name| rows.bind(*name));
+        rows.fetch_all(&self.pool).await?.iter().map(Message::of).collect()
+    }
+
     /// Takes a message out of the outbox. `read_at` says that its recipient has all of it.
     pub async fn mark_posted(&self, to: &str, id: i64, read_at: Option<Timestamp>) -> Result<()> {
         let mark = sqlx::query(
@@ -23,7 +41,13 @@ impl Workspace {
              WHERE workspace = $1 AND recipient = $2 AND id = $3",
         );
         let read_at = read_at.map(Timestamp::as_millisecond);
-        mark.bind(&self.id).bind(to).bind(id).bind(now()).bind(read_at).execute(&self.pool).await?;
+        mark.bind(&self.id)
+            .bind(to)
+            .bind(id)
+            .bind(now())
+            .bind(read_at)
+            .execute(&self.writer)
+            .await?;
         Ok(())
     }
 
@@ -40,5 +64,19 @@ impl Workspace {
             sqlx::query(statement).bind(&self.id).bind(id).execute(&mut *transaction).await?;
         }
         Ok(transaction.commit().await?)
+    }
+
+    /// Undoes [`Self::take`] for those of `ids` that were sent to `recipient`.
+    pub async fn mark_unread(&self, recipient: &Agent, ids: &[i64]) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        for id in ids.iter().collect::<BTreeSet<_>>() {
+            let mark = sqlx::query(
+                "UPDATE messages SET posted_at = NULL, read_at = NULL
+                 WHERE workspace = $1 AND recipient = $2 AND id = $3 AND created_at >= $4",
+            );
+            let mark = mark.bind(&self.id).bind(&recipient.name).bind(id);
+            mark.bind(recipient.owned_since.as_millisecond()).execute(&mut *transaction).await?;
+        }
+        self.commit(transaction, ()).await
     }
 }

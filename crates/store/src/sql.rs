@@ -1,39 +1,56 @@
 //! What the statements share. They keep to `TEXT`, `BIGINT` and `$1`, which both databases take.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use sqlx::any::AnyRow;
 use sqlx::{Any, AnyConnection, Row, Transaction};
 
 use crate::{Error, Result, Workspace};
 
 #[derive(Clone, Copy)]
-pub enum Counter {
+pub enum Counter<'a> {
     Task,
     TaskRevision,
     Message,
+    Event,
+    /// Of one repository.
+    LeaseRevision(&'a str),
 }
 
 impl Workspace {
     /// The first statement must write: SQLite waits for its write lock only if nothing was read.
     pub(crate) async fn begin(&self) -> Result<Transaction<'static, Any>> {
-        Ok(self.pool.begin().await?)
+        Ok(self.writer.begin().await?)
     }
 
     /// The counter's next number. Its row stays locked until the transaction ends, so numbers
     /// are committed in order and can serve as a cursor.
     ///
     /// Counters are taken in the order revision, task, message, to rule out deadlock.
-    pub(crate) async fn next(&self, within: &mut AnyConnection, counter: Counter) -> Result<i64> {
-        let next = sqlx::query_scalar(
-            "INSERT INTO counters (workspace, kind, last_id) VALUES ($1, $2, 1)
-             ON CONFLICT (workspace, kind) DO UPDATE SET last_id = counters.last_id + 1
-             RETURNING last_id",
+    pub(crate) async fn next(
+        &self,
+        within: &mut AnyConnection,
+        counter: Counter<'_>,
+    ) -> Result<i64> {
+        self.next_run(within, counter, 1).await
+    }
+
+    /// The first of the counter's next `length` numbers.
+    pub(crate) async fn next_run(
+        &self,
+        within: &mut AnyConnection,
+        counter: Counter<'_>,
+        length: usize,
+    ) -> Result<i64> {
+        let first = sqlx::query_scalar(
+            "INSERT INTO counters (workspace, kind, last_id) VALUES ($1, $2, $3)
+             ON CONFLICT (workspace, kind) DO UPDATE SET last_id = counters.last_id + $3
+             RETURNING last_id - $3 + 1",
         );
-        Ok(next.bind(&self.id).bind(counter.kind()).fetch_one(within).await?)
+        Ok(first.bind(&self.id).bind(counter.kind()).bind(length as i64).fetch_one(within).await?)
     }
 
     /// The counter's latest number, or 0.
-    pub(crate) async fn last(&self, counter: Counter) -> Result<i64> {
+    pub(crate) async fn last(&self, counter: Counter<'_>) -> Result<i64> {
         let last =
             sqlx::query_scalar("SELECT last_id FROM counters WHERE workspace = $1 AND kind = $2");
         let last = last.bind(&self.id).bind(counter.kind()).fetch_optional(&self.pool).await?;
@@ -41,14 +58,25 @@ impl Workspace {
     }
 }
 
-impl Counter {
-    fn kind(self) -> &'static str {
+impl Counter<'_> {
+    fn kind(self) -> String {
         match self {
-            Self::Task => "task",
-            Self::TaskRevision => "task revision",
-            Self::Message => "message",
+            Self::Task => "task".into(),
+            Self::TaskRevision => "task revision".into(),
+            Self::Message => "message".into(),
+            Self::Event => "event".into(),
+            Self::LeaseRevision(repository) => format!("leases of {repository}"),
         }
     }
+}
+
+/// The placeholders of a list, such as `$2, $3, $4`.
+pub fn places(first: usize, count: usize) -> String {
+    (first..first + count).map(|place| format!("${place}")).collect::<Vec<_>>().join(", ")
+}
+
+pub fn after(term: SignedDuration) -> i64 {
+    now().saturating_add(term.as_millis() as i64)
 }
 
 pub fn now() -> i64 {

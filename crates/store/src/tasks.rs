@@ -5,7 +5,7 @@ use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, Row};
 
 use crate::sql::{Counter, now, time, word};
-use crate::{Error, Priority, Result, Status, Workspace, check_name, text};
+use crate::{Error, MAX_PAGE, Priority, Result, Status, Workspace, check_name, text};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Task {
@@ -83,8 +83,7 @@ impl Workspace {
         .bind(revision)
         .fetch_one(&mut *transaction)
         .await?;
-        transaction.commit().await?;
-        Task::of(&row)
+        self.commit(transaction, Task::of(&row)?).await
     }
 
     pub async fn task(&self, id: i64) -> Result<Task> {
@@ -119,6 +118,17 @@ impl Workspace {
         .await?;
         let tasks = rows.iter().take(limit as usize).map(Task::of).collect::<Result<Vec<_>>>()?;
         Ok(TaskPage { has_more: rows.len() > tasks.len(), tasks })
+    }
+
+    /// Those that `agent` has claimed or been assigned, oldest first.
+    pub async fn unfinished_tasks(&self, agent: &str) -> Result<Vec<Task>> {
+        check_name(agent)?;
+        let rows = sqlx::query(
+            "SELECT * FROM tasks WHERE workspace = $1 AND assignee = $2 AND status <> 'completed'
+             ORDER BY id LIMIT $3",
+        );
+        let rows = rows.bind(&self.id).bind(agent).bind(i64::from(MAX_PAGE));
+        rows.fetch_all(&self.pool).await?.iter().map(Task::of).collect()
     }
 
     pub async fn task_counts(&self) -> Result<TaskCounts> {

@@ -19,6 +19,24 @@ pub fn check_name(name: &str) -> Result<()> {
     require(name.trim() == name, "agent's name", "starts or ends with a space")
 }
 
+/// Fails unless `name` can be a user's or a workspace's. Both appear in addresses.
+pub fn check_handle(what: &'static str, name: &str) -> Result<()> {
+    line(what, name, MAX_NAME_CHARACTERS)?;
+    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    let is_handle =
+        name.starts_with(is_plain) && name.chars().all(|c| is_plain(c) || ".-".contains(c));
+    require(
+        is_handle,
+        what,
+        "takes only small letters and digits, and after the first also . and -",
+    )
+}
+
+/// Fails unless `text`, if given, can name a machine, a repository or the like.
+pub fn check_label(what: &'static str, text: Option<&str>) -> Result<()> {
+    text.map_or(Ok(()), |text| line(what, text, MAX_TITLE_CHARACTERS))
+}
+
 pub fn title(text: &str) -> Result<String> {
     line("title", text.trim(), MAX_TITLE_CHARACTERS)?;
     Ok(redact(text.trim()).into_owned())

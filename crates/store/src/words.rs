@@ -42,6 +42,17 @@ macro_rules! words {
     };
 }
 
+words!(
+    /// What a token opens.
+    Purpose {
+        Access = "access",
+        Refresh = "refresh",
+        Code = "code",
+        Dashboard = "dashboard",
+        Metrics = "metrics"
+    }
+);
+
 words!(Status { Open = "open", InProgress = "in_progress", Completed = "completed" });
 
 words!(

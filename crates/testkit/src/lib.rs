@@ -1,5 +1,7 @@
 //! A sealed [`World`] for tests: a scratch home and repository, and a cleared environment.
 
+mod postgres;
+
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -7,6 +9,8 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
+
+pub use crate::postgres::Postgres;
 
 const HOME: &[(&str, &str)] = &[
     (".gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"),

@@ -8,20 +8,16 @@ use interlinked_reader::{Filter, Page, Reader, Record};
 use interlinked_views::{Step, steps};
 use serde_json::{Value, json};
 
-use crate::data::Window;
+use crate::data::{Recent, Window};
 
 pub const SOURCE: &str = "activity";
-/// About 6,000 calls.
-const ROWS: usize = 20_000;
 const ROWS_OF_AN_OLDER_SESSION: usize = 2000;
 
 #[derive(Default)]
 pub struct Tail {
     stamp: String,
-    window: Arc<Window>,
+    recent: Recent,
     newest: Option<Record>,
-    /// The window's rows as they are stored, by id.
-    lines: HashMap<String, String>,
     older: Older,
 }
 
@@ -37,31 +33,19 @@ impl Tail {
     pub fn catch_up(&mut self, reader: &Reader, stamp: String) -> Arc<Window> {
         if self.stamp != stamp {
             let filter = Filter::of_source(SOURCE);
-            self.extend(steps::after(reader, &filter, self.newest.as_ref(), ROWS));
+            self.extend(steps::after(reader, &filter, self.newest.as_ref(), Recent::ROWS));
             self.stamp = stamp;
         }
-        self.window.clone()
+        self.recent.window()
     }
 
     fn extend(&mut self, added: steps::Added) {
         let Page { records, has_more, coverage } = added.page;
-        let window = Arc::make_mut(&mut self.window);
         if !added.follows {
-            *window = Window { is_cut: has_more, ..Window::default() };
-            (self.newest, self.lines) = Default::default();
+            (self.recent, self.newest) = (Recent::new(has_more), None);
         }
-        window.caveat = window.caveat.take().or(super::caveat(&coverage));
         self.newest = records.first().cloned().or(self.newest.take());
-        for record in records.into_iter().rev() {
-            window.timeline.add(&record);
-            self.lines.insert(record.id(), record.line);
-        }
-        while self.lines.len() > ROWS
-            && let Some(oldest) = window.timeline.pop_beyond(0)
-        {
-            oldest.records.iter().for_each(|id| drop(self.lines.remove(id)));
-            window.is_cut = true;
-        }
+        self.recent.extend(records, super::caveat(&coverage));
     }
 
     pub fn older_session(&mut self, reader: &Reader, id: &str) -> Vec<Step> {
@@ -75,7 +59,7 @@ impl Tail {
     }
 
     pub fn row(&self, id: &str) -> Option<Value> {
-        let line = self.lines.get(id).or_else(|| self.older.lines.get(id))?;
+        let line = self.recent.line(id).or_else(|| self.older.lines.get(id))?;
         Row::parse(line.as_bytes()).ok().map(|row| json!(row))
     }
 }

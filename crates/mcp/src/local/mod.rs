@@ -8,12 +8,12 @@ use std::sync::Arc;
 
 use interlinked_desk::{Desk, board};
 use interlinked_project::Project;
-use interlinked_reader::parse_since;
 use interlinked_store::{InboxQuery, Reach, Status, Task};
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::Timestamp;
 use serde_json::{Value, json, to_value};
 use tokio::sync::Mutex;
 
+use crate::hits::time;
 use crate::tools::{Acting, Fetch, Handoff, NewStatus, TaskId};
 use crate::{Backend, Failure, Request};
 
@@ -26,6 +26,8 @@ pub struct Local {
 }
 
 impl Backend for Local {
+    type Request = Request;
+
     async fn call(&self, request: Request) -> Result<Value, Failure> {
         let is_slow = matches!(request, Request::SearchEvidence(_) | Request::GetEvidence(_));
         let _turn = if is_slow { None } else { Some(self.turn.lock().await) };
@@ -111,8 +113,4 @@ impl Local {
             Request::GetEvidence(record) => evidence::get(project, &record.id)?,
         })
     }
-}
-
-fn time(text: Option<String>) -> Result<Option<Timestamp>, Failure> {
-    Ok(text.map(|text| parse_since(&text, &ZonedDateTime::now())).transpose()?)
 }

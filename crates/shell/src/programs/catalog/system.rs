@@ -60,7 +60,8 @@ pub static TOOLS: &[Tool] = &[
         names: "interlinked",
         syntax: Gnu(
             "-C= --reason= --runner= --clients= --scope= --tool= --write= --edit= --old= --new= --binary= \
-             --until= --by= --agent= --server= --sync-mode= --data-dir= --token= --harness= --event=",
+             --until= --by= --agent= --server= --sync-mode= --data-dir= --token= --harness= --event= \
+             --database=",
         ),
         forms: &[
             (Harm(SelfApprove), "allow *"),
@@ -70,6 +71,7 @@ pub static TOOLS: &[Tool] = &[
                  checkpoint prune; guard uninstall; warm-up on; rewind !--list; install-hooks --binary; clean --force; \
                  bootstrap use|init|off; init !-y|--yes; reservations release --force; \
                  harness coverage acknowledge|repair-history; tests e2e adopt --replace; \
+                 serve user add|password|remove|join|leave; serve token create|revoke; \
                  enable|init|setup --server|--sync-mode|--data-dir|--token",
             ),
         ],
@@ -80,11 +82,13 @@ pub static TOOLS: &[Tool] = &[
             interlinked reservations release --all --force
             interlinked harness coverage acknowledge package.json 1 3f2a9c1b77d0 fine
             interlinked tests e2e adopt --from report.json --replace
+            interlinked serve --database team.sqlite token create me
             interlinked rules disable git.discard",
         passes: "interlinked mode
             interlinked harness coverage verify
             interlinked tests e2e adopt --from report.json
             interlinked reservations release src/app.ts
+            interlinked serve token list
             interlinked bootstrap --harness claude
             interlinked rewind --dry-run
             interlinked harness test 'interlinked disable'

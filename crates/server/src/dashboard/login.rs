@@ -1,0 +1,68 @@
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use axum::extract::State;
+use axum::http::HeaderMap;
+use axum::http::header::SET_COOKIE;
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::{get, post};
+use axum::{Extension, Router};
+use interlinked_store::Purpose;
+use interlinked_store::accounts::NewLogin;
+use jiff::SignedDuration;
+
+use crate::access::{COOKIE_NAME, check_password, cookie};
+use crate::http::{self, Origin};
+use crate::pages::{self, Credentials};
+use crate::refusal::Result;
+use crate::{App, secret};
+
+const TERM: SignedDuration = SignedDuration::from_hours(12);
+const NAME: &str = "dashboard";
+
+pub fn login_routes() -> Router<Arc<App>> {
+    let ask = async || pages::login("", "", None);
+    Router::new().route("/login", get(ask).post(log_in)).route("/logout", post(log_out))
+}
+
+async fn log_in(
+    State(app): State<Arc<App>>,
+    Extension(origin): Extension<Origin>,
+    body: Bytes,
+) -> Result<Response, Response> {
+    let Credentials { user, password, .. } = http::form(&body).map_err(pages::failure)?;
+    Ok(match grant(&app, user.trim(), &password).await {
+        Ok(token) => go_home(&origin, &token, TERM),
+        Err(refusal) => pages::login("", "", Some((&user, refusal))),
+    })
+}
+
+async fn grant(app: &App, user: &str, password: &str) -> Result<String> {
+    check_password(app, user, password).await?;
+    let (id, (token, stored)) =
+        (&secret::random(12), secret::token(Purpose::Dashboard, TERM, "", ""));
+    let login = NewLogin { id, user, label: NAME, workspace: None, client_id: Some(NAME) };
+    app.database.log_in(login, &stored).await?;
+    tracing::info!(user, login = id, "logged in");
+    Ok(token)
+}
+
+async fn log_out(
+    State(app): State<Arc<App>>,
+    Extension(origin): Extension<Origin>,
+    headers: HeaderMap,
+) -> Result<Response> {
+    if let Some(token) = cookie(&headers) {
+        app.database.end_login_of_token(&secret::hash(token)).await?;
+    }
+    Ok(go_home(&origin, "", SignedDuration::ZERO))
+}
+
+fn go_home(Origin(origin): &Origin, token: &str, term: SignedDuration) -> Response {
+    let (seconds, secure) =
+        (term.as_secs(), if origin.starts_with("https:") { "; Secure" } else { "" });
+    let cookie = format!(
+        "{COOKIE_NAME}={token}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Strict{secure}"
+    );
+    ([(SET_COOKIE, cookie)], Redirect::to("/")).into_response()
+}
