@@ -49,6 +49,7 @@ mod rotation_kills;
 mod rules;
 mod search;
 mod semantic;
+mod server;
 mod session_undo;
 mod skills;
 mod snapshots;

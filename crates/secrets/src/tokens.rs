@@ -60,6 +60,7 @@ const SHAPES: &[Shape] = &[
     shape("a Vault token", "hvs.", Url, 24),
     shape("a Tailscale key", "tskey-", Url, 40),
     shape("an age key", "AGE-SECRET-KEY-1", Capitals, 58),
+    shape("an interlinked token", "ilk_", Letters, 64),
     // Redacted, but too harmless or too vague to stop a write for.
     shape("a test Stripe key", "sk_test_ rk_test_", Letters, usize::MAX),
     shape("an API key", "sk-", Url, usize::MAX),

@@ -53,6 +53,7 @@ fn generated_credentials_are_found_and_redacted() {
         ("sk-<a48>", "an OpenAI key", "[REDACTED]"),
         ("?q=1&k%3DAIza<a35>", "a Google API key", "?q=1&k%3D[REDACTED]"),
         ("npm_<a36>", "an npm token", "[REDACTED]"),
+        ("ilk_<a64>", "an interlinked token", "[REDACTED]"),
         ("pypi-AgE<a70>", "a PyPI token", "[REDACTED]"),
         ("hf_<a34>", "a Hugging Face token", "[REDACTED]"),
         ("SG.<a22>.<a43>", "a SendGrid key", "[REDACTED]"),

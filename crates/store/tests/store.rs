@@ -3,6 +3,8 @@
 use interlinked_store::{
     Cursor, Database, Error, InboxQuery, NewMessage, NewTask, Reach, TaskCounts, TaskQuery,
 };
+use sqlx::SqlSafeStr;
+use sqlx::migrate::{Migration, MigrationType, Migrator};
 
 fn with_database(test: impl AsyncFnOnce(&Database) -> Result<(), Error>) {
     let folder = tempfile::tempdir().unwrap();
@@ -77,5 +79,26 @@ fn what_fails_halfway_changes_nothing() {
         assert_eq!((store.task(1).await?, store.cursor().await?), (claimed, before));
         assert_eq!(store.unread_count("bo").await?, 0);
         Ok(())
+    });
+}
+
+#[test]
+fn a_store_of_the_first_version_keeps_its_tasks() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("store.sqlite");
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
+    runtime.block_on(async {
+        let url = format!("sqlite://{}?mode=rwc", path.display());
+        let old = sqlx::SqlitePool::connect(&url).await.unwrap();
+        let sql = include_str!("../migrations/0001_tasks_and_messages.sql").into_sql_str();
+        let first = Migration::new(1, "".into(), MigrationType::Simple, sql, false);
+        Migrator::with_migrations(vec![first]).run(&old).await.unwrap();
+        let insert =
+            "INSERT INTO tasks VALUES ('local', 1, 'old', NULL, 'open', 'low', 'ada', NULL, 0, 0, 1)";
+        sqlx::query(insert).execute(&old).await.unwrap();
+        old.close().await;
+
+        let store = Database::embedded(&path).await.unwrap().workspace("local");
+        assert_eq!(store.claim_task(1, "bo").await.unwrap().title, "old");
     });
 }

@@ -19,7 +19,7 @@ pub enum Command {
         #[arg(long = "workspace", value_name = "NAME", default_value = admin::DEFAULT_WORKSPACE)]
         workspaces: Vec<String>,
         #[command(flatten)]
-        password: Password,
+        password: Source,
         /// Let only tokens log in as this user, as for CI
         #[arg(long, conflicts_with = "password_stdin")]
         no_password: bool,
@@ -28,7 +28,7 @@ pub enum Command {
     Password {
         name: String,
         #[command(flatten)]
-        password: Password,
+        password: Source,
     },
     /// Make a person a member of a workspace, which is made if need be
     Join { name: String, workspace: String },
@@ -41,7 +41,7 @@ pub enum Command {
 }
 
 #[derive(Debug, clap::Args)]
-pub struct Password {
+pub struct Source {
     /// Read the password from standard input, instead of making one
     #[arg(long)]
     password_stdin: bool,
@@ -92,7 +92,7 @@ impl Command {
                 user.workspaces.join(", ")
             };
             let password =
-                made.iter().map(|made| format!("\nThe password, shown only now: {made}"));
+                made.iter().map(|made| format!(" This is shown only now:\npassword: {made}"));
             format!("{name} is in {places}.{}", password.collect::<String>())
         })
     }
@@ -109,7 +109,7 @@ async fn list(database: &Database, ui: &mut Ui) -> anyhow::Result<()> {
     })
 }
 
-impl Password {
+impl Source {
     /// The hash, and the password if it was made here.
     fn choose(&self) -> anyhow::Result<(String, Option<String>)> {
         if self.password_stdin {
