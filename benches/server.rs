@@ -6,6 +6,7 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
+use std::sync::LazyLock;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -18,22 +19,22 @@ const PEOPLE: usize = 100;
 const REPOSITORIES: usize = 20;
 /// Between one agent's requests.
 const INTERVAL: Duration = Duration::from_millis(500);
-/// What each agent does in turn. Four of the ten write.
-const ROUND: [Step; 10] = {
-    use Step::*;
-    [Reserve, Poll, Poll, Release, Poll, Send, Poll, Task, Poll, GetTask]
-};
-/// After one more, which is not measured.
-const ROUNDS: usize = 8;
+/// What each agent does in a round, with polls in between. The first four write.
+const STEPS: [Step; 5] = [Step::Reserve, Step::Send, Step::Release, Step::Task, Step::GetTask];
+/// In requests. `SERVER_BENCH_ROUND=10` doubles the share of writes.
+static ROUND: LazyLock<usize> = LazyLock::new(|| {
+    std::env::var("SERVER_BENCH_ROUND").map_or(20, |length| length.parse().unwrap())
+});
+/// Of each agent's requests, those that warm up and those that are then measured.
+const TURNS: (usize, usize) = (10, 60);
 
 const SENDERS: usize = 8;
-const BATCHES_EACH: usize = 500;
+const BATCHES_EACH: usize = 400;
 /// As the TypeScript client sends them.
 const BATCH: usize = 100;
 
 #[derive(Clone, Copy)]
 enum Step {
-    Poll,
     Reserve,
     Release,
     Send,
@@ -66,19 +67,23 @@ fn requests(server: &Server) {
         let mut agent = Agent::new(server, number);
         let first = start + INTERVAL * number as u32 / AGENTS as u32;
         let mut times = Vec::new();
-        for turn in 0..(1 + ROUNDS) * ROUND.len() {
+        for turn in 0..TURNS.0 + TURNS.1 {
             let due = first + INTERVAL * turn as u32;
             thread::sleep(due.saturating_duration_since(Instant::now()));
-            agent.take(ROUND[(turn + number) % ROUND.len()], turn);
+            let (place, gap) = ((turn + number) % *ROUND, *ROUND / STEPS.len());
+            match STEPS.get(place / gap).filter(|_| place % gap == 0) {
+                Some(step) => agent.take(*step, turn),
+                None => agent.poll(),
+            }
             times.push(due.elapsed());
         }
-        times.split_off(ROUND.len())
+        times.split_off(TURNS.0)
     };
     let mut times: Vec<_> = thread::scope(|scope| {
         let agents: Vec<_> = (0..AGENTS).map(|number| scope.spawn(move || run(number))).collect();
         agents.into_iter().flat_map(|agent| agent.join().unwrap()).collect()
     });
-    let took = start.elapsed() - INTERVAL * ROUND.len() as u32;
+    let took = start.elapsed() - INTERVAL * TURNS.0 as u32;
     times.sort();
     let [median, p99, most] = [500, 990, 1000].map(|at| times[(times.len() - 1) * at / 1000]);
     println!(
@@ -90,7 +95,7 @@ fn requests(server: &Server) {
 
 fn ingest(server: &Server) {
     let event = json!({
-        "event_id": "ID", "schema_version": 5, "row_version": 1, "ts": "2026-03-04T09:15:02.120Z",
+        "event_id": "ID", "schema_version": 5, "row_version": 1, "ts": "TIME",
         "agent": "claude-code", "client": "claude-code", "type": "tool_use", "tool": "Bash",
         "summary": "cargo test --workspace checkout", "hook": "PostToolUse", "cwd": "/srv/shop",
         "session": "0b9e6c1e-52f4-4a7e-9d53-6f1f0a2c7d11", "tool_use_id": "call-9",
@@ -101,6 +106,7 @@ fn ingest(server: &Server) {
     let send = |number: usize| {
         let agent = Agent::new(server, number);
         for batch in 0..BATCHES_EACH {
+            let event = event.replacen("TIME", &format!("{:.3}", jiff::Timestamp::now()), 1);
             let events: Vec<_> =
                 (0..BATCH).map(|at| event.replacen("ID", &format!("{batch}.{at}"), 1)).collect();
             let body = format!(r#"{{"events":[{}]}}"#, events.join(","));
@@ -110,7 +116,7 @@ fn ingest(server: &Server) {
     thread::scope(|scope| (0..SENDERS).for_each(|number| drop(scope.spawn(move || send(number)))));
     let events = SENDERS * BATCHES_EACH * BATCH;
     let rate = events as f64 / start.elapsed().as_secs_f64();
-    println!("  {events} events of {} bytes: {rate:.0} a second", event.len());
+    println!("  {events} events of 500 bytes: {rate:.0} a second");
 }
 
 /// It has a connection and a checkout of its own. Any request that fails ends the run.
@@ -132,10 +138,9 @@ impl<'a> Agent<'a> {
 
     fn take(&mut self, step: Step, turn: usize) {
         let (name, task_id) = (format!("agent-{}", self.number), &self.task["id"]);
-        let paths = [format!("src/{name}/file-{}.rs", turn / ROUND.len())];
+        let paths = [format!("src/{name}/file-{turn}.rs")];
         let to = [format!("agent-{}", (self.number + 1) % AGENTS)];
         let (tool, mut args) = match (step, self.task["status"].as_str()) {
-            (Step::Poll, _) => return self.poll(&name),
             (Step::Reserve, _) => ("file_reservation_paths", json!({ "paths": paths })),
             (Step::Release, _) => ("release_file_reservations", json!({})),
             (Step::Send, _) => {
@@ -159,7 +164,8 @@ impl<'a> Agent<'a> {
         }
     }
 
-    fn poll(&mut self, name: &str) {
+    fn poll(&mut self) {
+        let name = format!("agent-{}", self.number);
         let agents = [json!({ "name": name, "client": "claude-code", "status": "working" })];
         let poll = json!({ "agents": agents, "cursor": self.cursor, "delivered": self.delivered });
         let mut answer = self.ask("/api/poll", poll);

@@ -11,7 +11,7 @@ pub const MAX_BATCH_BYTES: usize = 8 << 20;
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Batch {
     /// Rows of the activity log, under their own field names or the TypeScript client's. One
-    /// person's events with the same `event_id` are stored once.
+    /// person's events with the same `event_id` and time are stored once.
     pub events: Vec<Map<String, Value>>,
     /// As in a [`Scope`], which is not flattened in here because that would copy every event.
     #[serde(alias = "workspace_id", alias = "workspace_uuid")]

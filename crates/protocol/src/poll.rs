@@ -43,7 +43,7 @@ pub struct Delivery {
 pub struct Polled {
     /// The repository's, the caller's own among them.
     pub leases: LeaseChanges,
-    /// Oldest first. Each comes again until it is reported as delivered.
+    /// The oldest hundred. Each comes again until it is reported as delivered.
     pub mail: Vec<Message>,
     /// The names that are another person's, or can be nobody's.
     pub refused: Vec<String>,

@@ -1,6 +1,8 @@
 //! Who is calling, and which workspaces they reach.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use axum::extract::FromRequestParts;
 use axum::http::HeaderMap;
@@ -15,9 +17,10 @@ use tokio::sync::Semaphore;
 use crate::admin::DEFAULT_WORKSPACE;
 use crate::http::Facts;
 use crate::refusal::{Refusal, Result};
-use crate::{App, secret};
+use crate::{App, locked, secret};
 
 pub const COOKIE_NAME: &str = "interlinked";
+const TRUSTED: Duration = Duration::from_secs(5);
 
 /// As an extractor, it takes an access token and nothing else.
 pub struct Caller {
@@ -37,6 +40,15 @@ impl FromRequestParts<Arc<App>> for Caller {
 impl Caller {
     /// The database is asked each time, so a revocation holds at once on every replica.
     pub async fn of(app: &App, request: &Parts, purpose: Purpose) -> Result<Self> {
+        Self::find(app, request, purpose, Duration::ZERO).await
+    }
+
+    /// Most requests are polls, and they may rely on a check of a moment ago.
+    pub async fn of_poll(app: &App, request: &Parts) -> Result<Self> {
+        Self::find(app, request, Purpose::Access, TRUSTED).await
+    }
+
+    async fn find(app: &App, request: &Parts, purpose: Purpose, max_age: Duration) -> Result<Self> {
         let caller = if app.options.needs_login {
             let token = match purpose {
                 Purpose::Dashboard => cookie(&request.headers),
@@ -44,7 +56,7 @@ impl Caller {
             };
             let token =
                 token.ok_or_else(|| Refusal::new(Code::NoLogin, "this server needs a login"))?;
-            let bearer = app.database.bearer(&secret::hash(token), purpose).await?;
+            let bearer = Checks::bearer(app, token, purpose, max_age).await?;
             let void =
                 || Refusal::new(Code::NoLogin, "the token is expired, revoked or not for this");
             let Bearer { user, workspaces } = bearer.ok_or_else(void)?;
@@ -73,6 +85,37 @@ impl Caller {
                     .hint("run `interlinked workspace switch`, or add ?workspace= to the address")
             }),
         }
+    }
+}
+
+/// The tokens that were last found good, by purpose and hash.
+#[derive(Default)]
+pub struct Checks(Mutex<HashMap<String, (Instant, Bearer)>>);
+
+impl Checks {
+    async fn bearer(
+        app: &App,
+        token: &str,
+        purpose: Purpose,
+        max_age: Duration,
+    ) -> Result<Option<Bearer>> {
+        let (hash, now) = (secret::hash(token), Instant::now());
+        let key = format!("{purpose} {hash}");
+        if let Some((at, bearer)) = locked(&app.checks.0).get(&key)
+            && now.duration_since(*at) < max_age
+        {
+            return Ok(Some(bearer.clone()));
+        }
+        let bearer = app.database.bearer(&hash, purpose).await?;
+        match &bearer {
+            Some(bearer) => locked(&app.checks.0).insert(key, (now, bearer.clone())),
+            None => locked(&app.checks.0).remove(&key),
+        };
+        Ok(bearer)
+    }
+
+    pub fn sweep(&self) {
+        locked(&self.0).retain(|_, (at, _)| at.elapsed() < TRUSTED);
     }
 }
 

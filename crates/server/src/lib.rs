@@ -44,6 +44,7 @@ struct App {
     database: Database,
     options: Options,
     rates: rate::Rates,
+    checks: access::Checks,
     names: work::Names,
     dashboards: dashboard::Dashboards,
     metrics: http::Metrics,

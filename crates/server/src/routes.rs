@@ -85,7 +85,9 @@ async fn call(State(app): Shared, caller: Caller, Json(call): Json<Call>) -> Res
     Visit::new(app, &caller, call.scope.clone())?.call(call).await.map(Json)
 }
 
-async fn poll(State(app): Shared, caller: Caller, Json(poll): Json<Poll>) -> Result<Json<Polled>> {
+async fn poll(State(app): Shared, request: Parts, body: Bytes) -> Result<Json<Polled>> {
+    let caller = Caller::of_poll(&app, &request).await?;
+    let poll: Poll = http::parse(&body)?;
     Visit::new(app, &caller, poll.scope.clone())?.poll(poll).await.map(Json)
 }
 

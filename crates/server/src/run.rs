@@ -33,9 +33,9 @@ pub async fn serve(
     if !options.needs_login && database.workspaces().await.map_err(io::Error::other)?.is_empty() {
         admin::workspace(&database, admin::DEFAULT_WORKSPACE).await.map_err(io::Error::other)?;
     }
-    let (names, dashboards, metrics) = Default::default();
+    let (checks, names, dashboards, metrics) = Default::default();
     let rates = Rates::new(options.rate);
-    let app = Arc::new(App { database, options, rates, names, dashboards, metrics });
+    let app = Arc::new(App { database, options, rates, checks, names, dashboards, metrics });
 
     listener.set_nonblocking(true)?;
     let address = listener.local_addr()?;
@@ -76,6 +76,7 @@ async fn keep_house(app: &App) {
             tracing::warn!(%error, "cannot delete what has expired");
         }
         app.rates.sweep();
+        app.checks.sweep();
         app.names.sweep();
         app.dashboards.sweep();
         sleep(BETWEEN_SWEEPS).await;

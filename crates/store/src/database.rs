@@ -22,6 +22,10 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const SHORT_PATIENCE: Duration = Duration::from_secs(5);
 const SQLITE_READERS: u32 = 4;
 const POSTGRES_CONNECTIONS: u32 = 8;
+/// Planning costs more than running our statements, so each is planned once, and for tables that
+/// will not stay small. The timeout frees the locks of a replica that vanished with its machine.
+const POSTGRES_SESSION: &str = "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off;
+    SET jit = off; SET idle_in_transaction_session_timeout = '15s'";
 
 #[derive(Debug, Clone)]
 pub struct Database {
@@ -63,7 +67,7 @@ impl Database {
     /// As [`Self::embedded`], for a process that serves many at once.
     pub async fn sqlite(path: &Path) -> Result<Self> {
         let Self { writer, .. } = Self::embedded(path).await?;
-        // Activity dirties pages all over an index, and each checkpoint writes a page only once.
+        // Most writes dirty the same few pages, and each checkpoint writes a page only once.
         writer.execute("PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 8000").await?;
         Ok(Self { pool: sqlite_pool(path, SQLITE_READERS)?, writer })
     }
@@ -133,9 +137,7 @@ fn postgres_pool(options: &AnyConnectOptions) -> AnyPool {
             Box::pin(async move { Ok(is_fresh || connection.ping().await.is_ok()) })
         })
         .after_connect(|connection, _| {
-            // Or a replica that vanished with its machine would keep its locks for hours.
-            let limit = "SET idle_in_transaction_session_timeout = '15s'";
-            Box::pin(async move { connection.execute(limit).await.map(drop) })
+            Box::pin(async move { connection.execute(POSTGRES_SESSION).await.map(drop) })
         })
         .connect_lazy_with(options.clone())
 }

@@ -1,10 +1,10 @@
 //! Reading leases: all that are in force, or what has changed since a mirror last asked.
 
 use serde::{Deserialize, Serialize};
-use sqlx::Row;
+use sqlx::{AnyConnection, Row};
 
 use crate::sql::{Counter, now};
-use crate::{Lease, MAX_PAGE, Result, Workspace, check_label};
+use crate::{Lease, MAX_PAGE, Message, Result, Workspace, check_label};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct LeaseChanges {
@@ -24,27 +24,51 @@ impl Workspace {
         repository: &str,
         cursor: Option<i64>,
     ) -> Result<LeaseChanges> {
+        self.lease_changes_within(&mut *self.pool.acquire().await?, repository, cursor).await
+    }
+
+    /// [`Self::lease_changes`], and the oldest of the outbox that is for any of `recipients`.
+    /// Most requests are this, and each connection that is taken costs a trip to the database.
+    pub async fn news(
+        &self,
+        repository: &str,
+        cursor: Option<i64>,
+        recipients: &[&str],
+    ) -> Result<(LeaseChanges, Vec<Message>)> {
+        let mut connection = self.pool.acquire().await?;
+        let leases = self.lease_changes_within(&mut connection, repository, cursor).await?;
+        Ok((leases, self.outbox_of(&mut connection, recipients).await?))
+    }
+
+    async fn lease_changes_within(
+        &self,
+        within: &mut AnyConnection,
+        repository: &str,
+        mut cursor: Option<i64>,
+    ) -> Result<LeaseChanges> {
         check_label("repository", Some(repository))?;
-        let present = self.last(Counter::LeaseRevision(repository)).await?;
-        // A cursor from the future was given by a database that has since been restored.
-        let cursor = cursor.filter(|cursor| (0..=present).contains(cursor));
-        let starts_over = cursor.is_none();
-        if cursor.unwrap_or(0) == present {
-            return Ok(LeaseChanges { starts_over, cursor: present, ..LeaseChanges::default() });
+        loop {
+            let rows = sqlx::query(
+                "SELECT last_id, path, agent, owner, checkout, machine, since, expires_at, revision
+                 FROM counters LEFT JOIN leases ON leases.workspace = $1 AND repository = $3
+                     AND revision > $4 AND expires_at > $5
+                 WHERE counters.workspace = $1 AND kind = $2 ORDER BY revision LIMIT $6",
+            );
+            let (starts_over, kind) = (cursor.is_none(), Counter::LeaseRevision(repository).kind());
+            let rows = rows.bind(&self.id).bind(kind).bind(repository).bind(cursor.unwrap_or(0));
+            let rows = rows.bind(if starts_over { now() } else { 0 }).bind(i64::from(MAX_PAGE));
+            let mut rows = rows.fetch_all(&mut *within).await?;
+            let present = rows.first().map_or(Ok(0), |row| row.try_get("last_id"))?;
+            // A cursor from the future was given by a database that has since been restored.
+            if cursor.take_if(|cursor| *cursor > present).is_some() {
+                continue;
+            }
+            rows.retain(|row| row.try_get::<i64, _>("revision").is_ok());
+            let last = rows.get(MAX_PAGE as usize - 1);
+            let cursor = last.map_or(Ok(present), |row| row.try_get("revision"))?;
+            let has_more = cursor < present;
+            return Ok(LeaseChanges { starts_over, changed: Lease::all(rows)?, cursor, has_more });
         }
-        let rows = sqlx::query(
-            "SELECT * FROM leases WHERE workspace = $1 AND repository = $2
-             AND revision > $3 AND revision <= $4 AND expires_at > $5 ORDER BY revision LIMIT $6",
-        );
-        let rows = rows.bind(&self.id).bind(repository).bind(cursor.unwrap_or(0)).bind(present);
-        let rows = rows.bind(if starts_over { now() } else { 0 }).bind(i64::from(MAX_PAGE));
-        let rows = rows.fetch_all(&self.pool).await?;
-        let cursor = match rows.get(MAX_PAGE as usize - 1) {
-            Some(last) => last.try_get("revision")?,
-            None => present,
-        };
-        let has_more = cursor < present;
-        Ok(LeaseChanges { starts_over, changed: Lease::all(rows)?, cursor, has_more })
     }
 
     /// A page of what the agent holds, and of what it held a short while ago, by path.

@@ -4,10 +4,13 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use sqlx::AssertSqlSafe;
+use sqlx::{AnyConnection, AssertSqlSafe};
 
 use crate::sql::{now, places};
-use crate::{Agent, MAX_PAGE, Message, Result, Workspace};
+use crate::{Agent, Message, Result, Workspace};
+
+/// Even if each is as long as can be, they are a few megabytes.
+const AT_ONCE: usize = 100;
 
 impl Workspace {
     /// Oldest first.
@@ -20,18 +23,22 @@ impl Workspace {
     }
 
     /// The oldest part of the outbox that is for any of `recipients`.
-    pub async fn outbox_of(&self, recipients: &[&str]) -> Result<Vec<Message>> {
+    pub(crate) async fn outbox_of(
+        &self,
+        within: &mut AnyConnection,
+        recipients: &[&str],
+    ) -> Result<Vec<Message>> {
         if recipients.is_empty() {
             return Ok(Vec::new());
         }
         // `COALESCE` and `+` keep both planners off the index of everybody's outbox.
         let rows = sqlx::query(AssertSqlSafe(format!(
             "SELECT * FROM messages WHERE workspace = $1 AND recipient IN ({})
-             AND read_at IS NULL AND COALESCE(posted_at, 0) = 0 ORDER BY +id LIMIT {MAX_PAGE}",
+             AND read_at IS NULL AND COALESCE(posted_at, 0) = 0 ORDER BY +id LIMIT {AT_ONCE}",
             places(2, recipients.len())
         )));
         let rows = recipients.iter().fold(rows.bind(&self.id), |rows, name| rows.bind(*name));
-        rows.fetch_all(&self.pool).await?.iter().map(Message::of).collect()
+        rows.fetch_all(within).await?.iter().map(Message::of).collect()
     }
 
     /// Takes a message out of the outbox. `read_at` says that its recipient has all of it.

@@ -59,7 +59,7 @@ impl Workspace {
 }
 
 impl Counter<'_> {
-    fn kind(self) -> String {
+    pub fn kind(self) -> String {
         match self {
             Self::Task => "task".into(),
             Self::TaskRevision => "task revision".into(),

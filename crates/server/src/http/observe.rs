@@ -1,20 +1,25 @@
 //! One line of the log and one measurement for each request. Neither holds a query or a body.
 
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::Extensions;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use interlinked_protocol::Code;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
+use tokio::time::timeout;
 
 use crate::App;
 use crate::refusal::Refusal;
+
+/// For a database that neither answers nor hangs up.
+const DEADLINE: Duration = Duration::from_secs(60);
 
 type Labels<const N: usize> = [(&'static str, String); N];
 
@@ -81,7 +86,8 @@ pub async fn observe(State(app): State<Arc<App>>, mut request: Request, next: Ne
     let answering = tokio::spawn(async move {
         let metrics = &app.metrics;
         metrics.in_hand.inc();
-        let response = next.run(request).await;
+        let late = |_| Refusal::new(Code::Unavailable, "the server took too long").into_response();
+        let response = timeout(DEADLINE, next.run(request)).await.unwrap_or_else(late);
         metrics.in_hand.dec();
         let (status, took) = (response.status().as_u16(), start.elapsed());
         let (user, us) = (facts.user.get(), took.as_micros() as u64);

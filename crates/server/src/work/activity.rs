@@ -13,6 +13,7 @@ use crate::refusal::{Refusal, Result};
 
 const MAX_SCANNED_EVENTS: usize = 50_000;
 const MAX_SCANNED_BYTES: usize = 64 << 20;
+const MAX_TEXT_BYTES: usize = 1000;
 const EVENTS_AT_ONCE: usize = 200;
 
 pub struct Found {
@@ -72,6 +73,9 @@ impl Visit {
     }
 
     pub(super) async fn search(&self, search: Search) -> Result<Value> {
+        if search.text.as_ref().is_some_and(|text| text.len() > MAX_TEXT_BYTES) {
+            return Err(Refusal::invalid(format!("the text is over {MAX_TEXT_BYTES} bytes")));
+        }
         let Query { filter, offset, limit } = Query::of(search).map_err(Refusal::invalid)?;
         let mut to_skip = 0..offset;
         let is_wanted =

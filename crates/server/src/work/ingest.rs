@@ -57,13 +57,19 @@ impl Visit {
     /// The sender has redacted it already, unless it is an old release or no client of ours.
     fn prepare(&self, event: Map<String, Value>) -> serde_json::Result<NewEvent> {
         let mut fields = as_row(event);
+        let time = fields.get("ts").and_then(|time| time.as_str()?.parse().ok());
+        fields.entry("type").or_insert_with(|| "other".into());
+        fields.entry("ts").or_insert_with(|| Timestamp::now().to_string().into());
         let identity = match fields.get("event_id").filter(|id| !id.is_null() && *id != "") {
             Some(id) => json!([self.user, id]),
             None => {
                 json!([self.user, IDENTITY.split(' ').map(|it| fields.get(it)).collect::<Vec<_>>()])
             }
         };
-        let fingerprint = sha256_hex(identity.to_string().as_bytes())[..32].into();
+        // With the time in front, a batch lands on a few pages of the index and not on one each.
+        let hash = sha256_hex(identity.to_string().as_bytes());
+        let fingerprint =
+            format!("{:011x}{}", time.map_or(0, Timestamp::as_millisecond), &hash[..24]);
 
         fields.shift_remove("user");
         let user = Some(&self.user).filter(|user| !user.is_empty());
@@ -88,6 +94,12 @@ impl Visit {
 }
 
 fn as_row(event: Map<String, Value>) -> Map<String, Value> {
+    let is_theirs = |name: &String| {
+        name.starts_with("tokens_") || RENAMED.iter().any(|(theirs, _)| theirs == name)
+    };
+    if !event.keys().any(is_theirs) {
+        return event;
+    }
     let (mut row, mut tokens) = (Map::with_capacity(event.len() + 4), Map::new());
     for (name, value) in event {
         if let Some(kind) = name.strip_prefix("tokens_") {
@@ -103,8 +115,6 @@ fn as_row(event: Map<String, Value>) -> Map<String, Value> {
     if !tokens.is_empty() {
         row.entry("tokens").or_insert(tokens.into());
     }
-    row.entry("type").or_insert_with(|| "other".into());
-    row.entry("ts").or_insert_with(|| Timestamp::now().to_string().into());
     row
 }
 

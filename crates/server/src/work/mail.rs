@@ -20,7 +20,7 @@ impl Visit {
         let messages = self.store.once(self.store.send(&me.name, new)).await?;
         let mut warnings = Vec::new();
         for Message { to, .. } in &messages {
-            if self.store.agent(to).await?.is_none() {
+            if !self.is_known(to).await? {
                 warnings.push(format!("no agent is named {to}, so the message waits"));
             }
         }

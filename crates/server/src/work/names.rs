@@ -19,9 +19,9 @@ const SILENT: SignedDuration = SignedDuration::from_mins(15);
 /// Whoever gives neither a login nor a name.
 const NAMELESS: &str = "terminal";
 
-/// The agents that signed in here a moment ago, by workspace, user and name.
+/// The agents that signed in here a moment ago, by workspace and name.
 #[derive(Default)]
-pub struct Names(Mutex<HashMap<[String; 3], (Instant, Agent)>>);
+pub struct Names(Mutex<HashMap<[String; 2], (Instant, Agent)>>);
 
 impl Names {
     pub fn sweep(&self) {
@@ -47,10 +47,12 @@ impl Visit {
         status: Option<String>,
     ) -> Result<Agent> {
         let presence = Presence { client, status, machine: self.scope.machine.clone() };
-        let key = [&self.workspace.id, &self.user, name].map(String::from);
+        let key = self.key(name);
         let known = locked(&self.app.names.0).get(&key).cloned();
-        if let Some((_, agent)) =
-            known.filter(|(at, it)| at.elapsed() < FRESH && !is_news(&presence, &it.presence))
+        if let Some((at, agent)) = known
+            && at.elapsed() < FRESH
+            && agent.owner == self.user
+            && !is_news(&presence, &agent.presence)
         {
             return Ok(agent);
         }
@@ -61,6 +63,15 @@ impl Visit {
         let agent = self.store.sign_in(&self.user, name, &presence).await?;
         locked(&self.app.names.0).insert(key, (Instant::now(), agent.clone()));
         Ok(agent)
+    }
+
+    pub(super) async fn is_known(&self, name: &str) -> Result<bool> {
+        let is_here = locked(&self.app.names.0).contains_key(&self.key(name));
+        Ok(is_here || self.store.agent(name).await?.is_some())
+    }
+
+    fn key(&self, name: &str) -> [String; 2] {
+        [self.workspace.id.clone(), name.into()]
     }
 
     /// A member has their own name and all that end in `@` and it, and a session has those of its

@@ -24,8 +24,7 @@ impl Visit {
             }
         }
         let recipients: Vec<_> = own.iter().map(String::as_str).collect();
-        let mail = self.store.outbox_of(&recipients).await?;
-        let leases = self.store.lease_changes(self.repository(), cursor).await?;
+        let (leases, mail) = self.store.news(self.repository(), cursor, &recipients).await?;
         Ok(Polled { leases, mail, refused, now: Timestamp::now() })
     }
 }
