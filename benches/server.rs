@@ -26,7 +26,7 @@ static ROUND: LazyLock<usize> = LazyLock::new(|| {
     std::env::var("SERVER_BENCH_ROUND").map_or(20, |length| length.parse().unwrap())
 });
 /// Of each agent's requests, those that warm up and those that are then measured.
-const TURNS: (usize, usize) = (10, 60);
+const TURNS: (usize, usize) = (20, 60);
 
 const SENDERS: usize = 8;
 const BATCHES_EACH: usize = 400;
@@ -54,14 +54,14 @@ fn main() {
             let server = Server::start(postgres.as_ref().map_or("team.sqlite", |it| &it.url));
             let load = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();
             println!("{name}, from a load average of {}", load.split(' ').next().unwrap_or("?"));
-            requests(&server);
+            requests(&server, postgres.as_ref());
             ingest(&server);
         }
     }
 }
 
 /// Each request is timed from when it was due, so a stall counts for all that it holds up.
-fn requests(server: &Server) {
+fn requests(server: &Server, postgres: Option<&Postgres>) {
     let start = Instant::now() + Duration::from_secs(2);
     let run = |number: usize| {
         let mut agent = Agent::new(server, number);
@@ -81,6 +81,12 @@ fn requests(server: &Server) {
     };
     let mut times: Vec<_> = thread::scope(|scope| {
         let agents: Vec<_> = (0..AGENTS).map(|number| scope.spawn(move || run(number))).collect();
+        // PostgreSQL would do this by itself within a minute, and until then picks poor indexes.
+        if let Some(postgres) = postgres {
+            thread::sleep((start + 4 * INTERVAL).saturating_duration_since(Instant::now()));
+            let mut psql = postgres.command("psql");
+            assert!(psql.args([&postgres.url, "-c", "ANALYZE"]).status().unwrap().success());
+        }
         agents.into_iter().flat_map(|agent| agent.join().unwrap()).collect()
     });
     let took = start.elapsed() - INTERVAL * TURNS.0 as u32;

@@ -1,5 +1,6 @@
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use interlinked_project::files;
@@ -8,6 +9,7 @@ use sqlx::migrate::{Migration, MigrationType, Migrator};
 use sqlx::{AnyPool, AssertSqlSafe, ConnectOptions, Connection, Executor, SqlSafeStr};
 use url::Url;
 
+use crate::kept::Kept;
 use crate::{Error, Result};
 
 /// In order. A migration's version is its place here, from 1.
@@ -32,6 +34,7 @@ pub struct Database {
     pub(crate) pool: AnyPool,
     /// Apart from the readers, so that writes which wait for each other hold up no read.
     pub(crate) writer: AnyPool,
+    pollers: Arc<Kept>,
 }
 
 /// One team's part of a [`Database`].
@@ -39,6 +42,7 @@ pub struct Database {
 pub struct Workspace {
     pub(crate) pool: AnyPool,
     pub(crate) writer: AnyPool,
+    pub(crate) pollers: Arc<Kept>,
     pub(crate) id: String,
     /// See [`Self::for_request`].
     pub(crate) request: Option<String>,
@@ -61,7 +65,7 @@ impl Database {
         let pool = sqlite_pool(path, 1)?;
         pool.execute("PRAGMA journal_mode = WAL").await?;
         migrate(&pool, str::to_owned).await?;
-        Ok(Self { writer: pool.clone(), pool })
+        Ok(Self::of(pool.clone(), pool))
     }
 
     /// As [`Self::embedded`], for a process that serves many at once.
@@ -69,7 +73,7 @@ impl Database {
         let Self { writer, .. } = Self::embedded(path).await?;
         // Most writes dirty the same few pages, and each checkpoint writes a page only once.
         writer.execute("PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 8000").await?;
-        Ok(Self { pool: sqlite_pool(path, SQLITE_READERS)?, writer })
+        Ok(Self::of(sqlite_pool(path, SQLITE_READERS)?, writer))
     }
 
     /// Any number of processes may do this at once, since migrations take a lock.
@@ -78,14 +82,19 @@ impl Database {
         let options = url.parse::<AnyConnectOptions>()?.disable_statement_logging();
         // A pool would retry until its time is up, and then not say what went wrong.
         options.connect().await?.close().await?;
-        let database = Self { pool: postgres_pool(&options), writer: postgres_pool(&options) };
+        let database = Self::of(postgres_pool(&options), postgres_pool(&options));
         migrate(&database.writer, |sql| sql.replace("/* bytewise */", r#"COLLATE "C""#)).await?;
         Ok(database)
     }
 
+    fn of(pool: AnyPool, writer: AnyPool) -> Self {
+        let pollers = Kept::new(pool.options().get_max_connections().div_ceil(2) as usize).into();
+        Self { pool, writer, pollers }
+    }
+
     pub fn workspace(&self, id: &str) -> Workspace {
-        let Self { pool, writer } = self.clone();
-        Workspace { pool, writer, id: id.into(), request: None }
+        let Self { pool, writer, pollers } = self.clone();
+        Workspace { pool, writer, pollers, id: id.into(), request: None }
     }
 
     pub async fn ping(&self) -> Result<()> {
@@ -94,6 +103,7 @@ impl Database {
 
     /// Waits for the connections to end. SQLite's last one folds its journal into the file.
     pub async fn close(&self) {
+        self.pollers.close().await;
         self.pool.close().await;
         self.writer.close().await;
     }

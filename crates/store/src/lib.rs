@@ -17,6 +17,7 @@ mod database;
 mod error;
 mod events;
 mod handoff;
+mod kept;
 mod leases;
 mod links;
 mod messages;

@@ -1,8 +1,10 @@
 //! Reading leases: all that are in force, or what has changed since a mirror last asked.
 
 use serde::{Deserialize, Serialize};
-use sqlx::{AnyConnection, Row};
+use sqlx::any::AnyRow;
+use sqlx::{AnyConnection, AssertSqlSafe, Row};
 
+use crate::outbox::from_outbox;
 use crate::sql::{Counter, now};
 use crate::{Lease, MAX_PAGE, Message, Result, Workspace, check_label};
 
@@ -24,51 +26,66 @@ impl Workspace {
         repository: &str,
         cursor: Option<i64>,
     ) -> Result<LeaseChanges> {
-        self.lease_changes_within(&mut *self.pool.acquire().await?, repository, cursor).await
+        Ok(self.news(repository, cursor, &[]).await?.0)
     }
 
     /// [`Self::lease_changes`], and the oldest of the outbox that is for any of `recipients`.
-    /// Most requests are this, and each connection that is taken costs a trip to the database.
+    /// Most requests are this, so unless there is mail it is one statement.
     pub async fn news(
         &self,
         repository: &str,
-        cursor: Option<i64>,
+        mut cursor: Option<i64>,
         recipients: &[&str],
     ) -> Result<(LeaseChanges, Vec<Message>)> {
-        let mut connection = self.pool.acquire().await?;
-        let leases = self.lease_changes_within(&mut connection, repository, cursor).await?;
-        Ok((leases, self.outbox_of(&mut connection, recipients).await?))
+        check_label("repository", Some(repository))?;
+        let mut borrowed = self.pollers.borrow(&self.pool).await?;
+        let within = &mut borrowed.connection;
+        let mut rows = self.ask_for_news(within, repository, cursor, recipients).await?;
+        let head = |rows: &[AnyRow], column| rows[0].try_get::<i64, _>(column);
+        let present = head(&rows, "present")?;
+        // A cursor from the future was given by a database that has since been restored.
+        if cursor.take_if(|cursor| *cursor > present).is_some() {
+            rows = self.ask_for_news(within, repository, None, recipients).await?;
+        }
+        let (present, has_mail) = (head(&rows, "present")?, head(&rows, "letter")? != 0);
+        let mail = if has_mail { self.outbox_of(within, recipients).await? } else { Vec::new() };
+        borrowed.give_back().await;
+
+        rows.retain(|row| row.try_get::<i64, _>("revision").is_ok());
+        let last = rows.get(MAX_PAGE as usize - 1);
+        let reached = last.map_or(Ok(present), |row| row.try_get("revision"))?;
+        let (starts_over, has_more) = (cursor.is_none(), reached < present);
+        Ok((
+            LeaseChanges { starts_over, changed: Lease::all(rows)?, cursor: reached, has_more },
+            mail,
+        ))
     }
 
-    async fn lease_changes_within(
+    /// At least one row, which has no lease if none has changed.
+    async fn ask_for_news(
         &self,
         within: &mut AnyConnection,
         repository: &str,
-        mut cursor: Option<i64>,
-    ) -> Result<LeaseChanges> {
-        check_label("repository", Some(repository))?;
-        loop {
-            let rows = sqlx::query(
-                "SELECT last_id, path, agent, owner, checkout, machine, since, expires_at, revision
-                 FROM counters LEFT JOIN leases ON leases.workspace = $1 AND repository = $3
-                     AND revision > $4 AND expires_at > $5
-                 WHERE counters.workspace = $1 AND kind = $2 ORDER BY revision LIMIT $6",
-            );
-            let (starts_over, kind) = (cursor.is_none(), Counter::LeaseRevision(repository).kind());
-            let rows = rows.bind(&self.id).bind(kind).bind(repository).bind(cursor.unwrap_or(0));
-            let rows = rows.bind(if starts_over { now() } else { 0 }).bind(i64::from(MAX_PAGE));
-            let mut rows = rows.fetch_all(&mut *within).await?;
-            let present = rows.first().map_or(Ok(0), |row| row.try_get("last_id"))?;
-            // A cursor from the future was given by a database that has since been restored.
-            if cursor.take_if(|cursor| *cursor > present).is_some() {
-                continue;
-            }
-            rows.retain(|row| row.try_get::<i64, _>("revision").is_ok());
-            let last = rows.get(MAX_PAGE as usize - 1);
-            let cursor = last.map_or(Ok(present), |row| row.try_get("revision"))?;
-            let has_more = cursor < present;
-            return Ok(LeaseChanges { starts_over, changed: Lease::all(rows)?, cursor, has_more });
-        }
+        cursor: Option<i64>,
+        recipients: &[&str],
+    ) -> Result<Vec<AnyRow>> {
+        let recipients = if recipients.is_empty() { &[""] } else { recipients };
+        // SQLite would prepare it anew each time if the limit were bound.
+        let rows = sqlx::query(AssertSqlSafe(format!(
+            "WITH head AS MATERIALIZED (SELECT
+                 COALESCE((SELECT last_id FROM counters WHERE workspace = $1 AND kind = $2), 0)
+                     AS present,
+                 COALESCE((SELECT id {} LIMIT 1), 0) AS letter)
+             SELECT head.*, path, agent, owner, checkout, machine, since, expires_at, revision
+             FROM head LEFT JOIN leases
+                 ON workspace = $1 AND repository = $3 AND revision > $4 AND expires_at > $5
+             ORDER BY revision LIMIT {MAX_PAGE}",
+            from_outbox(6, recipients)
+        )));
+        let rows = rows.bind(&self.id).bind(Counter::LeaseRevision(repository).kind());
+        let rows = rows.bind(repository).bind(cursor.unwrap_or(0));
+        let rows = rows.bind(if cursor.is_none() { now() } else { 0 });
+        Ok(recipients.iter().fold(rows, |rows, name| rows.bind(*name)).fetch_all(within).await?)
     }
 
     /// A page of what the agent holds, and of what it held a short while ago, by path.

@@ -28,15 +28,9 @@ impl Workspace {
         within: &mut AnyConnection,
         recipients: &[&str],
     ) -> Result<Vec<Message>> {
-        if recipients.is_empty() {
-            return Ok(Vec::new());
-        }
-        // `COALESCE` and `+` keep both planners off the index of everybody's outbox.
-        let rows = sqlx::query(AssertSqlSafe(format!(
-            "SELECT * FROM messages WHERE workspace = $1 AND recipient IN ({})
-             AND read_at IS NULL AND COALESCE(posted_at, 0) = 0 ORDER BY +id LIMIT {AT_ONCE}",
-            places(2, recipients.len())
-        )));
+        let from = from_outbox(2, recipients);
+        let rows =
+            sqlx::query(AssertSqlSafe(format!("SELECT * {from} ORDER BY +id LIMIT {AT_ONCE}")));
         let rows = recipients.iter().fold(rows.bind(&self.id), |rows, name| rows.bind(*name));
         rows.fetch_all(within).await?.iter().map(Message::of).collect()
     }
@@ -86,4 +80,14 @@ impl Workspace {
         }
         self.commit(transaction, ()).await
     }
+}
+
+/// Where the outbox of some recipients is, with their placeholders from `first`. `COALESCE` here,
+/// and `+id` in an order, keep both planners off the index of everybody's outbox.
+pub fn from_outbox(first: usize, recipients: &[&str]) -> String {
+    format!(
+        "FROM messages WHERE workspace = $1 AND recipient IN ({})
+         AND read_at IS NULL AND COALESCE(posted_at, 0) = 0",
+        places(first, recipients.len())
+    )
 }
