@@ -13,7 +13,9 @@ const TERMINAL: &str = "terminal";
 /// The desk, and the name under which this process acts.
 pub fn open(project: &Project) -> anyhow::Result<(Desk<'_>, String)> {
     let name = interlinked_desk::caller(project).advise()?;
-    Ok((Desk::open(project).advise()?, name.unwrap_or_else(|| TERMINAL.into())))
+    let desk = Desk::open(project).advise()?;
+    let name = if name.is_some() { name } else { desk.user().advise()? };
+    Ok((desk, name.unwrap_or_else(|| TERMINAL.into())))
 }
 
 /// A parser that lists an enum's words in the help.
@@ -35,13 +37,20 @@ pub trait Advise<T> {
 
 impl<T> Advise<T> for Result<T, Error> {
     fn advise(self) -> anyhow::Result<T> {
-        let next_step = self.as_ref().err().map_or("", next_step);
+        let next_step = self.as_ref().err().map_or("", next_step).to_owned();
         self.hint(next_step)
     }
 }
 
-fn next_step(error: &Error) -> &'static str {
+impl<T> Advise<T> for interlinked_remote::Result<T> {
+    fn advise(self) -> anyhow::Result<T> {
+        self.map_err(Error::Team).advise()
+    }
+}
+
+fn next_step(error: &Error) -> &str {
     match error {
+        Error::Team(error) => error.next_step(),
         Error::NoProject => "run it in your repository, or name that with -C",
         Error::Refused(Refusal::NoSuchTask(_)) => "`interlinked tasks list` shows them",
         Error::Refused(Refusal::Claimed { .. } | Refusal::Assigned { .. }) => {

@@ -5,6 +5,7 @@ mod desk;
 mod installer;
 mod ledger;
 mod profile;
+mod server;
 mod ui;
 
 use std::path::PathBuf;

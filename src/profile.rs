@@ -4,7 +4,9 @@ use anyhow::anyhow;
 use interlinked_config::edit::{self, Change, Operation};
 use interlinked_config::{Config, Family, Key, Mode};
 use interlinked_project::Project;
+use interlinked_remote::{Address, Logins};
 
+use crate::desk::Advise;
 use crate::ui::{Hint, Ui};
 
 #[derive(Debug, Default, clap::Args)]
@@ -18,12 +20,10 @@ pub struct Profile {
     data_dir: Option<String>,
     /// The server's address
     #[arg(long, value_name = "URL")]
-    server: Option<String>,
+    pub server: Option<String>,
     /// When the record goes to that server: realtime, manual or local
     #[arg(long, value_name = "MODE")]
     sync_mode: Option<String>,
-    #[arg(skip)]
-    pub token: Option<String>,
     #[arg(skip)]
     pub mode: Option<Mode>,
 }
@@ -33,12 +33,12 @@ pub struct Settings(Vec<Change>);
 
 impl Profile {
     pub fn plan(self, project: &Project) -> anyhow::Result<Settings> {
+        let server = self.server.as_deref().map(str::parse::<Address>);
         let given = [
             ("--agent", "agent_name", self.agent),
             ("--data-dir", "data_dir", self.data_dir),
             ("--server", "server_url", self.server),
             ("--sync-mode", "sync_mode", self.sync_mode),
-            ("--token", "access_token", self.token),
         ];
         let set = |family: Family, key, text| Change {
             file: family.personal(),
@@ -51,6 +51,7 @@ impl Profile {
             let text = key.parse(&text).ok_or_else(|| anyhow!("{flag} takes {}", key.takes()));
             changes.push(set(Family::Config, id, text.hint("nothing was changed")?));
         }
+        server.transpose().advise()?;
         let file = Family::Config.personal().path(project);
         if !changes.is_empty() && project.is_committed(&file) {
             return Err(anyhow!("git tracks {}, which is personal", project.display(&file)))
@@ -67,9 +68,12 @@ impl Profile {
 }
 
 impl Settings {
-    /// Names the keys and not their values, of which one may be a token.
     pub fn store(self, project: &Project, dry_run: bool, ui: &mut Ui) -> anyhow::Result<()> {
         if !dry_run {
+            if self.0.iter().any(|change| change.key == "server_url") {
+                let config = Config::load(project);
+                Logins::of(&project.env).and_then(|it| it.bind_stored_token(&config)).advise()?;
+            }
             edit::apply(project, &self.0)
                 .hint("the hooks are installed; mend that and run this again")?;
         }

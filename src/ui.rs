@@ -57,7 +57,12 @@ impl Ui {
     }
 
     pub fn warn(&mut self, text: impl Display) {
-        let _ = io::stderr().write_all(escaped(format_args!("warning: {text}")).as_bytes());
+        self.tell(format_args!("warning: {text}"));
+    }
+
+    /// For the person, while a command is under way. It is no part of the result.
+    pub fn tell(&mut self, text: impl Display) {
+        let _ = io::stderr().write_all(escaped(text).as_bytes());
     }
 
     /// A bar on stderr for work on so many bytes. Only a terminal shows it.

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use interlinked_coordination::{Agent, Board, Status};
 use interlinked_project::Project;
+use interlinked_store::Presence;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -12,7 +13,7 @@ use crate::ui::{Hint, Ui, columns};
 /// List the agents at work in this checkout, by the names that `send` takes
 ///
 /// An agent is active from its first hook until its session ends, its process is gone, or it has
-/// been silent for 15 minutes.
+/// been silent for 15 minutes. With a server attached, the team's active agents follow.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Also show the last few that are no longer active
@@ -23,6 +24,7 @@ pub struct Args {
 #[derive(Serialize)]
 struct Report {
     agents: Vec<Row>,
+    teammates: Vec<interlinked_store::Agent>,
     #[serde(skip)]
     now: Timestamp,
 }
@@ -65,7 +67,11 @@ impl Args {
                 last_seen: agent.last_seen,
             }
         };
-        ui.report(&Report { agents: agents.into_iter().map(row).collect(), now })?;
+        let teammates = interlinked_desk::teammates(project).unwrap_or_else(|error| {
+            ui.warn(format_args!("{error}; the team's agents are left out"));
+            Vec::new()
+        });
+        ui.report(&Report { agents: agents.into_iter().map(row).collect(), teammates, now })?;
         Ok(ExitCode::SUCCESS)
     }
 }
@@ -89,7 +95,7 @@ pub fn lapse(start: Timestamp, end: Timestamp) -> String {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.agents.is_empty() {
+        if self.agents.is_empty() && self.teammates.is_empty() {
             return f.write_str("No agent is active.");
         }
         let heading = ["NAME", "CLIENT", "STATUS", "LAST SEEN", "MAIL", "HOLDS"].map(String::from);
@@ -108,6 +114,17 @@ impl fmt::Display for Report {
                 },
             ]
         });
-        f.write_str(&columns([heading].into_iter().chain(rows)))
+        let teammates = self.teammates.iter().map(|agent| {
+            let Presence { client, machine, status } = agent.presence.clone();
+            [
+                format!("{} on {}", agent.name, machine.as_deref().unwrap_or("the server")),
+                client.unwrap_or("-".into()),
+                status.unwrap_or_default(),
+                lapse(agent.last_active_ts, self.now) + " ago",
+                String::new(),
+                String::new(),
+            ]
+        });
+        f.write_str(&columns([heading].into_iter().chain(rows).chain(teammates)))
     }
 }

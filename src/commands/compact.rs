@@ -20,7 +20,7 @@ pub struct Args {
     /// Keep this many MiB of each log's end uncompressed
     #[arg(long, default_value = "2", value_name = "MIB", value_parser = mebibytes)]
     keep_recent_mb: u64,
-    /// Also archive rows that the server does not have yet. They will not be sent
+    /// Also archive rows that the server does not have yet. They are sent from the archive
     #[arg(long)]
     all: bool,
 }
@@ -34,7 +34,7 @@ pub struct Report {
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let config = Config::load(project);
-        let waits_for_sync = !self.all && has_server(&config);
+        let waits_for_sync = !self.all && config.syncs();
         let policy = Policy { threshold_bytes: 0, keep_bytes: self.keep_recent_mb, waits_for_sync };
         let report = compact(project, &config, policy, self.dry_run, ui)?;
         ui.report(&report)?;
@@ -45,11 +45,6 @@ impl Args {
 fn mebibytes(text: &str) -> Result<u64, &'static str> {
     let count = text.parse::<f64>().ok().filter(|count| count.is_finite() && *count >= 0.0);
     count.map(|count| (count * f64::from(1 << 20)) as u64).ok_or("give a number such as 2 or 0.5")
-}
-
-/// Whether the record is to go to a server.
-pub fn has_server(config: &Config) -> bool {
-    config.text("server_url").is_some() && config.text("sync_mode") != Some("local")
 }
 
 /// Rotates each log that `policy` finds due.

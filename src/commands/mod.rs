@@ -3,11 +3,13 @@
 mod activity;
 mod agents;
 mod allow;
+mod attach;
 mod audit;
 pub mod bootstrap;
 mod checkpoint;
 mod ci_status;
 mod clean;
+mod cloud;
 mod collect;
 mod compact;
 mod context;
@@ -26,6 +28,8 @@ mod impact;
 mod inbox;
 mod init;
 mod install_hooks;
+mod login;
+mod logout;
 mod logs;
 mod mcp;
 mod metrics;
@@ -48,6 +52,7 @@ mod serve;
 mod setup;
 mod status;
 mod statusline;
+mod sync;
 mod table;
 mod tasks;
 mod telemetry;
@@ -60,6 +65,7 @@ mod viz;
 mod warm_up;
 mod watch;
 mod watch_agents;
+mod workspace;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -107,6 +113,12 @@ pub enum Command {
     Watch(watch_agents::Args),
     Mcp(mcp::Args),
     Serve(serve::Args),
+    Login(login::Args),
+    Logout(logout::Args),
+    Attach(attach::Args),
+    Workspace(workspace::Args),
+    Sync(sync::Args),
+    Cloud(cloud::Args),
     Status(status::Args),
     Activity(activity::Args),
     Explain(explain::Args),
@@ -182,6 +194,12 @@ impl Command {
             Self::Watch(args) => args.run(project, ui),
             Self::Mcp(args) => args.run(project, ui),
             Self::Serve(args) => args.run(project, ui),
+            Self::Login(args) => args.run(project, ui),
+            Self::Logout(args) => args.run(project, ui),
+            Self::Attach(args) => args.run(project, ui),
+            Self::Workspace(args) => args.run(project, ui),
+            Self::Sync(args) => args.run(project, ui),
+            Self::Cloud(args) => args.run(project, ui),
             Self::Status(args) => args.run(project, ui),
             Self::Activity(args) => args.run(project, ui),
             Self::Explain(args) => args.run(project, ui),

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use anyhow::{Context, anyhow};
 use clap::Subcommand;
 use interlinked_coordination::{Board, Holder, Lease};
+use interlinked_desk::share_leases;
 use interlinked_project::{Project, files};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -33,7 +34,7 @@ enum Action {
     Release {
         #[command(flatten)]
         choice: Choice,
-        /// Every reservation
+        /// Every reservation of this checkout
         #[arg(long, conflicts_with_all = ["paths", "agent"])]
         all: bool,
         /// Also those that others hold
@@ -68,6 +69,10 @@ struct Row {
     expires_at: Timestamp,
     /// Whether a call is writing it now.
     is_being_written: bool,
+    /// Where a teammate holds it.
+    machine: Option<String>,
+    /// Whether a server is attached, and has not confirmed it.
+    is_unconfirmed: bool,
 }
 
 impl Args {
@@ -77,10 +82,12 @@ impl Args {
             "flags go after the subcommand, as in `reservations list --agent NAME`"
         );
         let (board, now) = (board(project)?, Timestamp::now());
-        let mut leases = board.leases(now).hint(UNUSABLE)?;
+        let mut share = || share_leases(project, &board).into_iter().for_each(|it| ui.warn(it));
         let default = Action::List(Choice { paths: Vec::new(), agent: self.agent });
         let report = match self.action.unwrap_or(default) {
             Action::List(choice) => {
+                share();
+                let mut leases = board.leases(now).hint(UNUSABLE)?;
                 leases.retain(choice.filter(&board)?);
                 Report::Reservations(rows(leases))
             }
@@ -94,6 +101,15 @@ impl Args {
                 }
                 let is_named = choice.filter(&board)?;
                 let is_chosen = |lease: &Lease| is_named(lease) && (!wants_own || is_own(lease));
+                let leases = board.leases(now).hint(UNUSABLE)?;
+                if let Some(Lease { path, holder, .. }) =
+                    leases.iter().find(|it| !all && is_chosen(it) && !it.is_local())
+                {
+                    let name = &holder.name;
+                    return Err(anyhow!("{path} is reserved by {name}, in another checkout"))
+                        .hint("nothing was released; wait, or ask with `interlinked send`");
+                }
+                let is_chosen = |lease: &Lease| is_chosen(lease) && lease.is_local();
                 if let Some(lease) = leases.iter().find(|it| is_chosen(it) && !force && !is_own(it))
                 {
                     let Lease { path, holder, .. } = lease;
@@ -104,6 +120,7 @@ impl Args {
                     .hint("wait for it to expire, or add --force");
                 }
                 let released = board.release(now, |it| is_chosen(it) && (force || is_own(it)));
+                share();
                 Report::Released(rows(released.hint(UNUSABLE)?))
             }
         };
@@ -137,9 +154,20 @@ impl Choice {
 fn rows(leases: Vec<Lease>) -> Vec<Row> {
     let row = |lease: Lease| {
         let is_being_written = lease.is_being_written();
-        let Lease { path, holder, since, expires_at, .. } = lease;
+        let Lease { path, holder, since, expires_at, is_unconfirmed, .. } = lease;
         let (client, session) = holder.id.map(|id| (id.client, id.session)).unzip();
-        Row { path, agent: holder.name, client, session, since, expires_at, is_being_written }
+        let (agent, machine) = (holder.name, holder.machine);
+        Row {
+            path,
+            agent,
+            machine,
+            client,
+            session,
+            since,
+            expires_at,
+            is_being_written,
+            is_unconfirmed,
+        }
     };
     leases.into_iter().map(row).collect()
 }
@@ -152,9 +180,15 @@ impl fmt::Display for Report {
             Self::Released(rows) if rows.is_empty() => f.write_str("There was nothing to release."),
             Self::Reservations(rows) => {
                 let heading = ["PATH", "AGENT", "HELD FOR", "ENDS IN"].map(String::from);
-                let rows = rows.iter().map(|Row { path, agent, since, expires_at, .. }| {
-                    [path.clone(), agent.clone(), lapse(*since, now), lapse(now, *expires_at)]
-                });
+                let rows =
+                    rows.iter().map(|row @ Row { path, agent, since, expires_at, .. }| {
+                        let agent = match &row.machine {
+                            Some(machine) => format!("{agent} on {machine}"),
+                            None if row.is_unconfirmed => format!("{agent} (unconfirmed)"),
+                            None => agent.clone(),
+                        };
+                        [path.clone(), agent, lapse(*since, now), lapse(now, *expires_at)]
+                    });
                 f.write_str(&columns([heading].into_iter().chain(rows)))
             }
             Self::Released(rows) => {

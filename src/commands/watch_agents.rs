@@ -1,10 +1,9 @@
 use std::collections::BTreeSet;
-use std::fmt;
 use std::process::ExitCode;
-use std::thread;
 use std::time::Duration;
+use std::{fmt, mem, thread};
 
-use interlinked_desk::Desk;
+use interlinked_desk::{Desk, Error};
 use interlinked_project::Project;
 use interlinked_store::{Message, Task, TaskCounts};
 use jiff::Timestamp;
@@ -51,14 +50,24 @@ struct Summary {
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let (desk, me) = desk::open(project)?;
-        let mut cursor = desk.store(async |store| store.cursor().await).advise()?;
+        let mut cursor = desk.cursor().advise()?;
         let mut before = Summary::of(&desk, &me).advise()?;
         print(ui, Event::Summary(&before))?;
+        let mut is_cut_off = false;
         while ui.has_reader() {
             thread::sleep(self.interval);
-            let now = Summary::of(&desk, &me).advise()?;
+            let look = || Ok((Summary::of(&desk, &me)?, desk.changes(cursor)?));
+            let (now, changes) = match look() {
+                Err(Error::Team(error)) if error.is_passing() => {
+                    if !mem::replace(&mut is_cut_off, true) {
+                        ui.warn(format_args!("{error}; still trying"));
+                    }
+                    continue;
+                }
+                seen => seen.advise()?,
+            };
+            (cursor, is_cut_off) = (changes.cursor, false);
             if !self.short {
-                let changes = desk.store(async |store| store.changes(cursor).await).advise()?;
                 let joined = now.agents.difference(&before.agents);
                 let left = before.agents.difference(&now.agents);
                 (joined.map(|name| Event::AgentJoined { name }))
@@ -66,7 +75,6 @@ impl Args {
                     .chain(changes.messages.iter().map(|message| Event::Message { message }))
                     .chain(left.map(|name| Event::AgentLeft { name }))
                     .try_for_each(|event| print(ui, event))?;
-                cursor = changes.cursor;
             } else if now != before {
                 print(ui, Event::Summary(&now))?;
             }
@@ -78,13 +86,13 @@ impl Args {
 
 impl Summary {
     fn of(desk: &Desk, name: &str) -> interlinked_desk::Result<Self> {
-        desk.settle()?;
         let active = desk.agents()?.into_iter().filter(interlinked_coordination::Agent::is_active);
+        let teammates = desk.teammates()?.into_iter().map(|it| it.name).filter(|it| it != name);
         Ok(Self {
             agent_name: name.into(),
-            unread_count: desk.store(async |store| store.unread_count(name).await)?,
-            tasks: desk.store(async |store| store.task_counts().await)?,
-            agents: active.map(|agent| agent.name).collect(),
+            unread_count: desk.unread_count(name)?,
+            tasks: desk.task_counts()?,
+            agents: active.map(|agent| agent.name).chain(teammates).collect(),
         })
     }
 }

@@ -4,11 +4,10 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { after, afterEach, test } from "node:test";
-import { chromium } from "playwright-core";
+import { launch } from "./chromium.js";
 
 const { DASHBOARD = "", MARKUP = "" } = process.env;
-const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
+const browser = await launch();
 const page = await browser.newPage({ colorScheme: "light" });
 after(() => browser.close());
 

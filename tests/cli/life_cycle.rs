@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use crate::install_support::*;
+use crate::server::Site;
 use crate::support::{bash, hook, payload, world};
 
 const MARKER: &str = ".interlinked/guard-disabled.local.json";
@@ -86,20 +87,24 @@ fn setup_stores_settings_and_never_shows_the_token() {
     assert!(refused(&world, &format!("{setup} --agent a")).contains("line 1"));
 
     world.write(PERSONAL, "{\n  // mine\n  \"agent_name\": \"old\"\n}\n");
-    let line = format!("{setup} --server https://hub.example --sync-mode Manual --token -");
-    let dry = leaves_no_trace(&world, || world.run(&format!("{line} --dry-run"), "made-up\n"));
-    let real = world.run(&line, "made-up\n");
-    assert!(!format!("{dry}{real}").contains("made-up") && real.code == Some(0), "{real}");
-    assert_snapshot!(world.read(PERSONAL), @r#"
+    let site = Site::sqlite();
+    let (token, server) = (site.add("ada", "shop"), site.serve("--auth"));
+    let line = format!("{setup} --server {} --sync-mode Manual --token -", server.url);
+    let dry = leaves_no_trace(&world, || world.run(&format!("{line} --dry-run"), &token));
+    let wrong = world.run(&line, "made-up\n");
+    assert!(wrong.code == Some(1) && wrong.stderr.contains("the hooks are installed"), "{wrong}");
+    let real = world.run(&line, &token);
+    assert!(!format!("{dry}{real}").contains(&token) && real.code == Some(0), "{real}");
+    let id = site.admin("workspace list")["workspaces"][0]["id"].to_string();
+    assert_snapshot!(world.read(PERSONAL).replace(&server.url, "URL").replace(&id, "ID"), @r#"
     {
       // mine
       "agent_name": "old",
-      "server_url": "https://hub.example",
+      "server_url": "URL",
       "sync_mode": "manual",
-      "access_token": "made-up"
+      "workspace_id": ID
     }
     "#);
-    assert!(world.sh(&format!("ls -l {PERSONAL}")).starts_with("-rw-------"));
     let overridden = world.run(&format!("INTERLINKED_AGENT_NAME=b {setup} --agent a"), "");
     assert!(overridden.stderr.contains("another agent_name, which wins"), "{overridden}");
 }

@@ -2,6 +2,7 @@
 
 mod mail;
 mod presence;
+mod remote;
 mod reservations;
 mod sweeps;
 

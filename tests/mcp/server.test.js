@@ -2,19 +2,17 @@
 // the person's browser. `tests/cli/server/outside.rs` starts two replicas and runs this.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { after, test } from "node:test";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { chromium } from "playwright-core";
+import { launch, logIn } from "../browser/chromium.js";
 import { PROTOCOLS, useEveryTool } from "./tools.js";
 
 const { SERVER = "", REPLICA = "", PASSWORD = "", PROMPT = "" } = process.env;
 const NAME = "<i>Test</i> client";
 
-const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
+const browser = await launch();
 const page = await browser.newPage();
 const callback = createServer((_, response) => response.end("Done.")).listen(0, "127.0.0.1");
 await once(callback, "listening");
@@ -67,21 +65,14 @@ function prepare(mode) {
   return { client, transport };
 }
 
-/** @param {string} password */
-async function logIn(password) {
-  await page.getByLabel("Name").fill("ada");
-  await page.getByLabel("Password").fill(password);
-  await page.getByLabel("Password").press("Enter");
-}
-
 test("it finds the login, registers, and gets its tokens through the browser", async () => {
   const { client, transport } = prepare("legacy");
   await assert.rejects(client.connect(transport), /Unauthorized/);
   await page.goto(String(kept.page));
   assert.equal(await page.locator("b").first().innerText(), NAME);
-  await logIn("not her password");
+  await logIn(page, "not her password");
   assert.match(await page.getByRole("alert").innerText(), /name or the password is wrong/);
-  await logIn(PASSWORD);
+  await logIn(page, PASSWORD);
   await page.waitForURL(`${redirectUrl}*`);
   await transport.finishAuth(new URL(page.url()).searchParams);
   assert.match(kept.tokens.refresh_token, /^ilk_/);
@@ -107,7 +98,7 @@ for (const [protocol, mode] of Object.entries(PROTOCOLS)) {
 
 test("the dashboard is behind the same password, and shows a teammate's text as text", async () => {
   await page.goto(`${SERVER}/w/shop/`);
-  await logIn(PASSWORD);
+  await logIn(page, PASSWORD);
   await page.getByRole("link", { name: "shop" }).click();
   await page.getByText("bo/codex").first().waitFor();
   await page.goto(`${SERVER}/w/shop/#/checkpoints`);

@@ -23,6 +23,12 @@ pub struct Change {
 #[derive(Debug, Clone)]
 pub enum Operation {
     Set(String),
+    /// Sets one field of one entry of a map.
+    SetField {
+        entry: String,
+        field: &'static str,
+        text: String,
+    },
     Switch(bool),
     Unset,
     /// Sets a key that has no value yet.
@@ -184,6 +190,13 @@ impl Change {
         match (&self.operation, current) {
             (Operation::Set(text), Some(current)) if current == **text => {}
             (Operation::Set(text), _) => set(text.as_str().into()),
+            (Operation::SetField { entry, field, text }, _) => {
+                let entry = object.object_value_or_set(self.key).object_value_or_set(entry);
+                match json::member(&entry, field) {
+                    Some(member) => member.set_value(text.as_str().into()),
+                    None => drop(entry.append(field, text.as_str().into())),
+                }
+            }
             (Operation::Switch(is_on), _) => set((*is_on).into()),
             (Operation::Unset, _) => {
                 while let Some(member) = json::member(object, self.key) {

@@ -45,7 +45,7 @@ const TEXTS: Shape = List(&Text);
 const SERVER: Shape = Record(&[
     required("server_url", Url, "Its address."),
     optional("workspace_id", Text, "The workspace on it."),
-    optional("mcp_prefix", Text, "What its MCP tools' names start with."),
+    optional("mcp_prefix", Text, "The TypeScript tool's. It changes nothing."),
 ]);
 
 const PII_PATTERN: Shape = Record(&[
@@ -94,7 +94,7 @@ pub static KEYS: &[Key] = &[
     key(Config, "data_dir", Text, "Where the record is kept. Without it, beside the configuration.")
         .env(&["INTERLINKED_DATA_DIR"]).gated("moves the data folder"),
     key(Config, "agent_name", Text, "The name under which agents here are recorded.").env(&["INTERLINKED_AGENT_NAME"]),
-    key(Config, "agent_handle", Secret, "What a server gave this agent to prove its name.").gated(SIGNS_IN),
+    key(Config, "agent_handle", Secret, "The TypeScript tool's. It is never sent.").gated(SIGNS_IN),
     key(Config, "mode", Choice("budget quality ci"), "The time budget for checks after an edit.").or("quality"),
     key(Config, "check_edits", Flag, "Whether agents' edits are checked at all.").or("true"),
     key(Config, "skip_paths", TEXTS, "Globs that checks after an edit leave out."),
@@ -110,21 +110,22 @@ pub static KEYS: &[Key] = &[
         .or("false").gated_if("flashes the screen", |value| value == true),
     key(Config, "warm_up", Flag, "Whether `warm_up_commands` run.").or("true").gated_if("runs commands", |value| value == true),
     key(Config, "warm_up_commands", TEXTS, "Lines of shell to run in the background when a session starts.").gated("runs commands"),
-    key(Config, "sync_mode", Choice("realtime manual local"), "When the record goes to the server, if there is one.")
+    key(Config, "sync_mode", Choice("realtime manual local"), "With a server: the record goes to it at once, or on `interlinked sync`, or neither it nor any reservation does.")
         .or("realtime").env(&["INTERLINKED_SYNC_MODE"]),
     key(Config, "server_url", Url, "The server's address.").env(&["INTERLINKED_SERVER_URL"]).gated(NAMES_SERVER),
     key(Config, "servers", Map(&SERVER), "Servers by name.").gated(NAMES_SERVER),
     key(Config, "active_server", Text, "The entry of `servers` whose values win over those beside it.")
         .or("production").gated(NAMES_SERVER),
     key(Config, "workspace_id", Text, "The workspace on the server.").env(&["INTERLINKED_WORKSPACE_ID"]).gated(SIGNS_IN),
+    key(Config, "repository", Text, "What the server calls this repository, for clones whose remotes differ. Without it, the host and path of `origin`."),
     key(Config, "default_workspace_key", Text, "The workspace key of recorded rows.").or("main"),
     key(Config, "default_project", Text, "The project key of recorded rows.").or("main"),
-    key(Config, "mcp_prefix", Text, "What the server's MCP tools' names start with."),
-    key(Config, "access_token", Secret, "The token for the server.")
+    key(Config, "mcp_prefix", Text, "The TypeScript tool's. It changes nothing."),
+    key(Config, "access_token", Secret, "A token in place of `interlinked login`. It stays bound to the first server that it is found with.")
         .env(&["INTERLINKED_ACCESS_TOKEN", "INTERLINKED_TOKEN"]).gated(SIGNS_IN),
-    key(Config, "refresh_token", Secret, "Renews the access token.").gated(SIGNS_IN),
-    key(Config, "token_expires_at", Time, "When the access token ends."),
-    key(Config, "oauth_client_id", Text, "This installation's id at the server.").gated(SIGNS_IN),
+    key(Config, "refresh_token", Secret, "The TypeScript tool's. It is never sent.").gated(SIGNS_IN),
+    key(Config, "token_expires_at", Time, "The TypeScript tool's. It changes nothing."),
+    key(Config, "oauth_client_id", Text, "The TypeScript tool's. It is never sent.").gated(SIGNS_IN),
 ];
 
 const fn key(family: Family, id: &'static str, shape: Shape, about: &'static str) -> Key {

@@ -68,6 +68,11 @@ impl Config {
         Some(resolve(project, self.text(id)?))
     }
 
+    /// Whether a server is attached, and `sync_mode` lets this checkout's work go to it.
+    pub fn syncs(&self) -> bool {
+        self.text("server_url").is_some() && self.text("sync_mode") != Some("local")
+    }
+
     /// The file whose `enabled` switches the guard off.
     pub fn switched_off_by(&self) -> Option<Source> {
         self.setting("guard.enabled").filter(|_| !self.guard.enabled).map(|setting| setting.source)

@@ -62,6 +62,11 @@ impl Lease {
         Path::new(path).starts_with(&self.path) || Path::new(&self.path).starts_with(path)
     }
 
+    /// Otherwise it is the copy of one in another checkout.
+    pub fn is_local(&self) -> bool {
+        self.holder.machine.is_none()
+    }
+
     /// Whether a call is writing it now.
     pub fn is_being_written(&self) -> bool {
         self.call.is_some()

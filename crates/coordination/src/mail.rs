@@ -73,9 +73,19 @@ impl Board {
         &self,
         keep: impl FnOnce(&[Receipt]) -> Result<(), E>,
     ) -> Result<(), E> {
+        self.take_chosen_receipts(|_| true, keep)
+    }
+
+    /// As [`Self::take_receipts`], and leaves the others for whoever posted their letters.
+    pub fn take_chosen_receipts<E>(
+        &self,
+        is_chosen: impl Fn(&Receipt) -> bool,
+        keep: impl FnOnce(&[Receipt]) -> Result<(), E>,
+    ) -> Result<(), E> {
         // A hook that is delivering has the lock until its receipts are written.
         let _ = self.read(Timestamp::now());
-        let (paths, receipts): (Vec<_>, Vec<_>) = load_all(&self.dir.join("receipts")).unzip();
+        let all = load_all(&self.dir.join("receipts"));
+        let (paths, receipts): (Vec<_>, Vec<_>) = all.filter(|(_, it)| is_chosen(it)).unzip();
         keep(&receipts)?;
         paths.iter().for_each(|path| _ = fs::remove_file(path));
         Ok(())

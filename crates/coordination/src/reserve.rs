@@ -74,6 +74,21 @@ impl Board {
     ) -> Result<Vec<Lease>, Error> {
         self.change(now, |state| state.leases.extract_if(.., |lease| is_chosen(lease)).collect())
     }
+
+    /// Replaces the copies of other checkouts' leases, whose holders name their machines, and
+    /// marks those of this one that a server has not confirmed.
+    pub fn mirror(
+        &self,
+        mut others: Vec<Lease>,
+        is_confirmed: impl Fn(&Lease) -> bool,
+        now: Timestamp,
+    ) -> Result<(), Error> {
+        self.change(now, |state| {
+            state.leases.retain(Lease::is_local);
+            state.leases.iter_mut().for_each(|lease| lease.is_unconfirmed = !is_confirmed(lease));
+            state.leases.append(&mut others);
+        })
+    }
 }
 
 impl State {

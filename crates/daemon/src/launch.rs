@@ -27,6 +27,11 @@ pub fn has_crashed(project: &Project) -> bool {
     claim::path(project).is_some_and(|path| path.exists() && claim::holder(&path).is_none())
 }
 
+/// Whether one holds the project's lock. It is not asked.
+pub fn is_running(project: &Project) -> bool {
+    claim::path(project).is_some_and(|path| claim::holder(&path).is_some())
+}
+
 /// Has the daemon look for work now, or starts it from `program`, and does not wait for it. After
 /// a failed start it pauses, so that a lasting fault does not cost a process on every event.
 /// False when none is to be expected.

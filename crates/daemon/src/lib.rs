@@ -14,7 +14,7 @@ mod serve;
 mod socket;
 
 pub use control::{Error, State, start, state, stop};
-pub use launch::{detach, has_crashed, wake};
+pub use launch::{detach, has_crashed, is_running, wake};
 pub use orphans::{Orphan, orphans};
 pub use serve::{Chores, Options, serve};
 pub use socket::{Status, path as socket_path};

@@ -11,6 +11,8 @@ pub enum Error {
     #[error(transparent)]
     Refused(StoreError),
     #[error(transparent)]
+    Team(#[from] interlinked_remote::Error),
+    #[error(transparent)]
     Authorship(interlinked_authorship::Error),
     #[error("cannot use {}: {cause}", path.display())]
     File { path: PathBuf, cause: String },

@@ -10,8 +10,9 @@ use interlinked_model::text::{printable, shorten};
 use interlinked_reader::{Filter, Reader};
 use interlinked_store::Handoff;
 use jiff::Timestamp;
+use serde_json::json;
 
-use crate::{Desk, Error, Result, Sent};
+use crate::{Desk, Error, Result, Sent, acting};
 
 /// In characters. With [`LIST_BYTES`], it keeps the message within the store's limit.
 const QUOTE: usize = 1000;
@@ -52,9 +53,17 @@ impl Desk<'_> {
             };
         }
 
-        let stored =
-            self.store(async |store| store.hand_off(sender, (from, to), &context).await)?;
-        let mut warnings = self.dispatch(slice::from_ref(&stored.message));
+        let Sent { stored, mut warnings } = match &self.team {
+            Some(team) => {
+                let work = json!({ "from": from, "to": to, "context": context });
+                team.call("hand_off_work", acting(sender, &work))?
+            }
+            None => {
+                let stored =
+                    self.store(async |store| store.hand_off(sender, (from, to), &context).await)?;
+                Sent { warnings: self.dispatch(slice::from_ref(&stored.message)), stored }
+            }
+        };
         let is_held = |lease: &Lease| lease.holder.name == from;
         if lets_go && let Err(error) = self.board.release(Timestamp::now(), is_held) {
             warnings.push(format!("the files stay reserved: {error}"));

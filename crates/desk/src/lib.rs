@@ -1,4 +1,5 @@
-//! This checkout's tasks and messages, as commands and MCP tools use them.
+//! Tasks and messages, as commands and MCP tools use them: this checkout's, or with a server
+//! attached, the team's.
 //!
 //! The store knows nothing of this machine, and hooks never open it. A [`Desk`] joins the two: it
 //! opens the embedded store, says who is calling, keeps the store and the hooks' mail spool in
@@ -8,6 +9,7 @@
 mod error;
 mod handoff;
 mod mail;
+mod tasks;
 
 use std::fs::DirBuilder;
 use std::os::unix::fs::DirBuilderExt;
@@ -16,8 +18,12 @@ use std::path::PathBuf;
 use interlinked_config::Config;
 use interlinked_coordination::{Agent, Board};
 use interlinked_project::Project;
-use interlinked_store::{Database, Workspace};
+use interlinked_protocol::Agents;
+use interlinked_remote::Remote;
+use interlinked_store::{Agent as Teammate, Database, Workspace};
 use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::{Value, json};
 use tokio::runtime::{Builder, Runtime};
 
 pub use crate::error::Error;
@@ -33,6 +39,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Desk<'a> {
     project: &'a Project,
     board: Board,
+    team: Option<Remote<'a>>,
     path: PathBuf,
     database: Database,
     runtime: Runtime,
@@ -49,14 +56,14 @@ impl<'a> Desk<'a> {
         let runtime = runtime.map_err(Error::at(&path))?;
         let database = runtime.block_on(Database::embedded(&path));
         let database = database.map_err(|error| Error::of_store(&path, error))?;
-        let desk = Self { project, board, path, database, runtime };
+        let desk = Self { project, board, team: Remote::of(project)?, path, database, runtime };
         // Tasks do not need the spool, and what deals in mail reports the failure itself.
         let _ = desk.settle();
         Ok(desk)
     }
 
-    /// Runs one of the store's operations. Messages go through this crate's methods instead.
-    pub fn store<T>(
+    /// Runs one of the embedded store's operations.
+    fn store<T>(
         &self,
         operation: impl AsyncFnOnce(&Workspace) -> interlinked_store::Result<T>,
     ) -> Result<T> {
@@ -67,12 +74,54 @@ impl<'a> Desk<'a> {
     pub fn agents(&self) -> Result<Vec<Agent>> {
         Ok(self.board.agents(Timestamp::now())?)
     }
+
+    /// The agents that are active in the team's other checkouts.
+    pub fn teammates(&self) -> Result<Vec<Teammate>> {
+        self.team.as_ref().map_or(Ok(Vec::new()), |team| elsewhere(team, &self.board))
+    }
+
+    /// The name under which the person is logged in to the server.
+    pub fn user(&self) -> Result<Option<String>> {
+        Ok(self.team.as_ref().map(Remote::workspaces).transpose()?.and_then(|it| it.user))
+    }
 }
 
 impl Drop for Desk<'_> {
     fn drop(&mut self) {
         self.runtime.block_on(self.database.close());
     }
+}
+
+/// As [`Desk::teammates`], and makes no store.
+pub fn teammates(project: &Project) -> Result<Vec<Teammate>> {
+    Remote::of(project)?.map_or(Ok(Vec::new()), |team| elsewhere(&team, &board(project)?))
+}
+
+fn elsewhere(team: &Remote, board: &Board) -> Result<Vec<Teammate>> {
+    let Agents { mut agents, .. } = team.call("list_agents", json!({}))?;
+    let here = board.agents(Timestamp::now())?;
+    agents.retain(|agent| {
+        matches!(agent.presence.status.as_deref(), Some("working" | "waiting"))
+            && here.iter().all(|it| it.name != agent.name)
+    });
+    Ok(agents)
+}
+
+/// Does at once what the daemon does every few seconds while an agent is active. The board's leases
+/// hold whether or not it succeeds, so a failure is only a warning.
+pub fn share_leases(project: &Project, board: &Board) -> Option<String> {
+    if !Config::load(project).syncs() {
+        return None;
+    }
+    let error = Remote::of(project).and_then(|team| team.map_or(Ok(()), |it| it.exchange(board)));
+    Some(format!("{}; the team's reservations may be out of date", error.err()?))
+}
+
+/// The arguments of one of the server's tools, with the name of who calls it.
+fn acting(me: &str, arguments: &impl Serialize) -> Value {
+    let mut arguments = json!(arguments);
+    arguments["agent_name"] = me.into();
+    arguments
 }
 
 /// Fails outside a project, where each folder would have tasks and agents of its own.

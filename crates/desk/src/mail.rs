@@ -9,26 +9,31 @@ use std::fs::File;
 
 use interlinked_coordination::{Letter, Receipt, parent_name};
 use interlinked_project::files;
+use interlinked_protocol::Unread;
 use interlinked_store::{Importance, Inbox, InboxQuery, Message, NewMessage};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use crate::{Desk, Error, Result};
+use crate::{Desk, Error, Result, acting};
 
 /// What was stored, and why it may be late.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Sent<T> {
     #[serde(flatten)]
     pub stored: T,
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Messages {
     pub messages: Vec<Message>,
 }
 
 impl Desk<'_> {
     pub fn send(&self, sender: &str, new: &NewMessage) -> Result<Sent<Messages>> {
+        if let Some(team) = &self.team {
+            return Ok(team.call("send_message", acting(sender, new))?);
+        }
         let messages = self.store(async |store| store.send(sender, new).await)?;
         let mut warnings = self.dispatch(&messages);
         if messages.iter().any(|message| message.body_md != new.body_md.trim_end()) {
@@ -39,12 +44,31 @@ impl Desk<'_> {
 
     /// Shows a mailbox, and leaves it as it is.
     pub fn peek(&self, name: &str, query: &InboxQuery) -> Result<Inbox> {
+        if let Some(team) = &self.team {
+            team.report_deliveries(&self.board)?;
+            let InboxQuery { with_read, since, limit } = query;
+            let query = json!({ "with_read": with_read, "since": since, "limit": limit });
+            return Ok(team.call("peek_inbox", acting(name, &query))?);
+        }
         self.settle()?;
         self.store(async |store| store.inbox(name, query).await)
     }
 
+    pub fn unread_count(&self, name: &str) -> Result<i64> {
+        if let Some(team) = &self.team {
+            team.report_deliveries(&self.board)?;
+            let unread: Unread = team.call("has_unread_messages", json!({ "agent_name": name }))?;
+            return Ok(unread.unread_count);
+        }
+        self.settle()?;
+        self.store(async |store| store.unread_count(name).await)
+    }
+
     /// Takes mail for its recipient, so that no hook delivers it too.
     pub fn fetch(&self, name: &str, query: &InboxQuery) -> Result<Inbox> {
+        if let Some(team) = &self.team {
+            return Ok(team.fetch(&self.board, name, query)?);
+        }
         let _lock = self.lock()?;
         self.file_receipts()?;
         let mut inbox = self.store(async |store| store.inbox(name, query).await)?;
@@ -56,12 +80,17 @@ impl Desk<'_> {
 
     /// Undoes [`Self::fetch`], for mail that could not be shown after all.
     pub fn put_back(&self, inbox: &Inbox) -> Result<()> {
+        if let Some((team, first)) = self.team.as_ref().zip(inbox.messages.first()) {
+            let unread = inbox.messages.iter().filter(|message| message.read_at.is_none());
+            let ids = json!({ "ids": unread.map(|message| message.id).collect::<Value>() });
+            return Ok(team.call::<Value>("mark_unread", acting(&first.to, &ids)).map(drop)?);
+        }
         self.store(async |store| store.recall(&inbox.messages, true).await)?;
         self.settle()
     }
 
     /// Posts the outbox, and marks as read what the hooks have delivered.
-    pub fn settle(&self) -> Result<()> {
+    pub(crate) fn settle(&self) -> Result<()> {
         let _lock = self.lock()?;
         self.withdraw(&self.store(async |store| store.outbox().await)?)?;
         for message in self.store(async |store| store.outbox().await)? {
@@ -105,7 +134,9 @@ impl Desk<'_> {
             let read_at = receipt.is_whole.then_some(receipt.at);
             self.store(async |store| store.mark_posted(&receipt.to, id, read_at).await)
         };
-        self.board.take_receipts(|receipts| receipts.iter().try_for_each(file))
+        // With a server attached, the others are for it.
+        let is_ours = |receipt: &Receipt| self.team.is_none() || receipt.id.parse::<i64>().is_ok();
+        self.board.take_chosen_receipts(is_ours, |receipts| receipts.iter().try_for_each(file))
     }
 
     /// Keeps other commands out of the steps above. Hooks never wait for it.

@@ -1,7 +1,8 @@
 //! Finds why the guard is not in force, and mends what is ours to mend.
 //!
-//! [`examine`] adds to the installer's checks of each client those of the configuration and of
-//! the record, and writes nothing. [`mend`] acts on what it found. It never makes a decision that
+//! [`examine`] adds to the installer's checks of each client those of the configuration, the record
+//! and any server, and writes nothing but a renewed login.
+//! [`mend`] acts on what it found. It never makes a decision that
 //! is the person's: it ends no stand-down, flips no switch of theirs and grants no trust.
 //!
 //! A fix that starts with `interlinked ` is a command that mends the fault when run as it stands.
@@ -12,6 +13,7 @@ mod legacy;
 mod mend;
 mod permissions;
 mod record;
+mod server;
 mod vault;
 
 use std::path::Path;
@@ -46,6 +48,7 @@ pub fn examine(project: &Project, config: &Config, known: Findings) -> Result<Ve
     checks.push(record::log(project, &log, known.log_fault, !installed.is_empty()));
     checks.extend(breaches::check(project, &log));
     checks.extend(daemon(project));
+    checks.extend(server::check(project, config));
     checks.extend(vault::check(project, config, &installed));
     checks.extend(stale_skills(project, &installed));
     checks.extend(clients::unguarded(project, &installed)?);

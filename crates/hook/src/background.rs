@@ -8,10 +8,10 @@ use std::process::{Child, Command};
 
 use interlinked_clients::Client;
 use interlinked_config::Config;
-use interlinked_daemon::{detach, has_crashed};
+use interlinked_daemon::{detach, has_crashed, is_running};
 use interlinked_evidence::Log;
 use interlinked_evidence::upkeep::{self, Settings};
-use interlinked_model::{Event, EventKind, Verdict};
+use interlinked_model::{Action, Event, EventKind, Verdict};
 use interlinked_project::Project;
 use rustix::process::{Pid, setpriority_process};
 
@@ -24,7 +24,8 @@ pub fn start(client: &Client, project: &Project, config: &Config, event: &Event,
     let starts_turn = matches!(event.kind, EventKind::SessionStart | EventKind::Prompt);
     let has_work =
         || Settings::load(&config.data_dir).is_ok_and(|it| it.auto_index || it.auto_compact);
-    if starts_turn && has_work() || has_crashed(project) {
+    let needs_team = || config.syncs() && (is_urgent_for_team(event) || !is_running(project));
+    if starts_turn && has_work() || needs_team() || has_crashed(project) {
         wake(project);
     }
     if let Some(news) =
@@ -54,6 +55,14 @@ pub fn start(client: &Client, project: &Project, config: &Config, event: &Event,
 /// False when no daemon is to be expected.
 pub fn wake(project: &Project) -> bool {
     program().is_ok_and(|program| interlinked_daemon::wake(project, &program))
+}
+
+/// Whether a running daemon should hear of the event at once. It finds the others within a second.
+fn is_urgent_for_team(event: &Event) -> bool {
+    use EventKind::*;
+    let is_edit = event.call.as_ref().is_some_and(|call| matches!(call.action, Action::Change(_)));
+    matches!(event.kind, SessionStart | Prompt | Stop | SessionEnd)
+        || event.kind == BeforeTool && is_edit
 }
 
 /// Why the person should look now, if they should.

@@ -110,7 +110,7 @@ impl<'a, 's> Team<'a, 's> {
     }
 
     fn blocks(&self, conflict: &Conflict) -> bool {
-        let is_local = conflict.lease.holder.machine.is_none();
+        let is_local = conflict.lease.is_local();
         conflict.blocks && !(is_local && self.project.env.get(NO_BLOCK_VARIABLE) == Some("1"))
     }
 

@@ -47,6 +47,14 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     temp_beside(path, bytes, 0o600)?.persist(path).map(drop).map_err(|failed| failed.error)
 }
 
+/// As [`write_private`], for a file that must be whole after a power cut too.
+pub fn write_private_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(parent(path))?;
+    let temp = temp_beside(path, bytes, 0o600)?;
+    temp.as_file().sync_all()?;
+    temp.persist(path).map(drop).map_err(|failed| failed.error)
+}
+
 /// Opens or creates a runtime file of ours for reading and appending. It refuses a symlink,
 /// with which a cloned repository could aim our writes at any file, and never waits on a FIFO.
 pub fn open_append(path: &Path) -> io::Result<File> {

@@ -14,6 +14,8 @@ pub mod oauth;
 mod poll;
 pub mod route;
 
+use url::{Host, Url};
+
 pub use crate::activity::{Batch, Ingested, MAX_BATCH_BYTES, MAX_EVENTS, Recent, RecentEvent};
 pub use crate::call::*;
 pub use crate::failure::{Code, Failure, FailureBody};
@@ -23,3 +25,13 @@ pub use crate::poll::{Delivery, MAX_AGENTS, Poll, Polled, Present};
 pub const VERSION: u32 = 1;
 /// Of any body but a [`Batch`].
 pub const MAX_BODY_BYTES: usize = 1 << 20;
+
+/// Only there may a secret travel without TLS.
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}

@@ -12,7 +12,7 @@ use interlinked_rotation::Policy;
 use serde::Serialize;
 
 use super::{configure, index};
-use crate::commands::compact::{self, compact, has_server};
+use crate::commands::compact::{self, compact};
 use crate::ui::{Hint, Ui};
 
 /// Rotate and index the record as `data configure` says. Without --execute, only show the plan
@@ -61,7 +61,7 @@ impl Args {
         let policy = Policy {
             threshold_bytes: settings.threshold_bytes(),
             keep_bytes: u64::from(settings.keep_live_mb) << 20,
-            waits_for_sync: has_server(config),
+            waits_for_sync: config.syncs(),
         };
         let rotations = match (self.execute, rotates) {
             (true, false) => compact::Report { dry_run: false, logs: Vec::new() },

@@ -6,6 +6,7 @@ use std::process::{Command, ExitCode};
 
 use anyhow::Context;
 use interlinked_coordination::{Board, Holder};
+use interlinked_desk::share_leases;
 use interlinked_install::git_hook::{PRE_COMMIT, PRE_PUSH};
 use interlinked_project::{Project, files, git, stand_down};
 use jiff::Timestamp;
@@ -71,6 +72,7 @@ impl Args {
     ) -> anyhow::Result<ExitCode> {
         let board = Board::of(project).context("there is neither a repository nor a home")?;
         let paths = self.paths(project, &board)?;
+        share_leases(project, &board).into_iter().for_each(|warning| ui.warn(warning));
         let caller =
             board.caller_as_holder(&project.env, now)?.unwrap_or_else(|| Holder::named(""));
         let mut conflicts = board.conflicts(&caller, &paths, now)?;

@@ -64,7 +64,7 @@ impl Chores for Checks<'_> {
     }
 }
 
-fn chore(program: &Path, project: &Project, arguments: &[&str]) -> Command {
+pub fn chore(program: &Path, project: &Project, arguments: &[&str]) -> Command {
     let mut command = Command::new(program);
     command.arg("-C").arg(&project.root).args(arguments);
     command

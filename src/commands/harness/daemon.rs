@@ -6,11 +6,12 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::anyhow;
-use interlinked_daemon::{self as daemon, Error, Options, STARTUP_FAILED, State, ledger};
+use interlinked_daemon::{self as daemon, Chores, Error, Options, STARTUP_FAILED, State, ledger};
 use interlinked_project::Project;
 use serde::Serialize;
 
 use super::chores::{Checks, Upkeep};
+use super::team::{Courier, Errand};
 use super::watch::Watch;
 use crate::ui::{Hint, Ui};
 
@@ -59,9 +60,12 @@ impl Start {
             let mut upkeep = Upkeep::new(project, program.clone());
             let mut checks = Checks { project, program: program.clone() };
             let mut watch = Watch::new(project, program.clone());
+            let [mut exchange, mut upload] = [Errand::Exchange, Errand::Upload]
+                .map(|errand| Courier::new(project, program.clone(), errand));
             let options = Options { program, idle_timeout, detaches: self.detach };
-            let served =
-                daemon::serve(project, &options, &mut [&mut checks, &mut upkeep, &mut watch]);
+            let lanes: &mut [&mut dyn Chores] =
+                &mut [&mut checks, &mut upkeep, &mut watch, &mut exchange, &mut upload];
+            let served = daemon::serve(project, &options, lanes);
             return fail(ui, explained(served.map_err(|error| Error::Startup(error.to_string()))));
         }
         match daemon::start(project, &program, &[format!("--idle-timeout={}", self.idle_timeout)]) {

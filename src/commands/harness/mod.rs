@@ -6,6 +6,7 @@ pub mod daemon;
 mod latency;
 mod mode;
 mod reap;
+mod team;
 mod test;
 mod watch;
 

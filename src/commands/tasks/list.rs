@@ -45,7 +45,7 @@ impl Args {
     pub fn run(self, desk: &Desk, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let Self { status, priority, limit, .. } = self;
         let query = TaskQuery { status, priority, limit, assignee_name: self.assignee.clone() };
-        let page = desk.store(async |store| store.tasks(&query).await).advise()?;
+        let page = desk.tasks(&query).advise()?;
         ui.report(&Report { page, args: self })?;
         Ok(ExitCode::SUCCESS)
     }

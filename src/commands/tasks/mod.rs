@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use clap::Subcommand;
 use interlinked_project::Project;
-use interlinked_store::{NewTask, Priority, Reach};
+use interlinked_store::{NewTask, Priority, Status};
 
 use self::view::Report;
 pub use self::view::headline;
@@ -78,25 +78,17 @@ impl Args {
             Command::List(args) => return args.run(&desk, ui),
             Command::Create(Create { title, description, assignee, priority }) => {
                 let new = NewTask { title, description, assignee_name: assignee, priority };
-                (Some("Created"), desk.store(async |store| store.create_task(&me, &new).await))
+                (Some("Created"), desk.create_task(&me, &new))
             }
-            Command::Show { id } => (None, desk.store(async |store| store.task(id).await)),
+            Command::Show { id } => (None, desk.task(id)),
             Command::Claim { id } => {
-                (Some("Claimed"), desk.store(async |store| store.claim_task(id, &me).await))
+                (Some("Claimed"), desk.move_task(&me, id, Status::InProgress, false))
             }
             Command::Complete(Change { id, force }) => {
-                let reach = Reach::forced(force);
-                (
-                    Some("Completed"),
-                    desk.store(async |store| store.complete_task(id, &me, reach).await),
-                )
+                (Some("Completed"), desk.move_task(&me, id, Status::Completed, force))
             }
             Command::Release(Change { id, force }) => {
-                let reach = Reach::forced(force);
-                (
-                    Some("Released"),
-                    desk.store(async |store| store.release_task(id, &me, reach).await),
-                )
+                (Some("Released"), desk.move_task(&me, id, Status::Open, force))
             }
         };
         ui.report(&Report { task: task.advise()?, verb })?;

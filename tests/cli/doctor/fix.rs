@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::{checks, in_force, names};
 use crate::install_support::*;
+use crate::server::Site;
 use crate::support::{bash, hook};
 
 const FIX: &str = "interlinked doctor --fix";
@@ -120,9 +121,10 @@ fn strips_only_what_can_never_be_a_permission_rule() {
 
 #[test]
 fn migrates_old_config_under_what_is_set_and_never_a_clones() {
-    let world = in_force();
+    let (world, site) = (in_force(), Site::sqlite());
+    let server = site.serve("");
     let old = json!({
-        "agent_name": "old", "workspace_uuid": "w-1", "server_url": "https://hub.example", "other": 1,
+        "agent_name": "old", "workspace_uuid": "main", "server_url": server.url, "other": 1,
         "servers": { "staging": { "server_url": "https://staging.example", "workspace_uuid": "w-2" } },
     });
     world.write(OLD, old.to_string());
@@ -133,7 +135,7 @@ fn migrates_old_config_under_what_is_set_and_never_a_clones() {
     assert_eq!(
         read_json(&world, ".interlinked/config.local.json"),
         json!({
-            "version": 1, "agent_name": "new", "workspace_id": "w-1", "server_url": "https://hub.example",
+            "version": 1, "agent_name": "new", "workspace_id": "main", "server_url": server.url,
             "servers": { "staging": { "server_url": "https://staging.example", "workspace_id": "w-2" } },
         })
     );

@@ -1,6 +1,6 @@
 mod proxy;
 mod sdk;
-mod serve;
+pub mod serve;
 
 use interlinked_testkit::World;
 use serde_json::Value;

@@ -35,7 +35,7 @@ fn exchange(world: &World, line: &str, requests: &[(&str, Value)]) -> Vec<Value>
 
 /// What each call gives: its structured result, or the text of its error.
 #[track_caller]
-fn call<const N: usize>(world: &World, prefix: &str, calls: [(&str, Value); N]) -> [Value; N] {
+pub fn call<const N: usize>(world: &World, prefix: &str, calls: [(&str, Value); N]) -> [Value; N] {
     let requests = calls.map(|(name, it)| ("tools/call", json!({ "name": name, "arguments": it })));
     let results = exchange(world, &format!("{prefix} interlinked mcp serve"), &requests);
     let outcome = |mut result: Value| match result["isError"] == true {

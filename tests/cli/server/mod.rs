@@ -19,6 +19,7 @@ macro_rules! on_both {
         }
     };
 }
+pub(crate) use on_both;
 
 mod access;
 mod activity;
@@ -34,4 +35,5 @@ mod site;
 mod typescript;
 
 pub use self::client::{Client, Reply, each};
+pub use self::outside::node;
 pub use self::site::{PASSWORD, Server, Site};

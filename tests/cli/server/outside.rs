@@ -1,9 +1,19 @@
 //! Other people's clients: the official MCP SDK, and Chromium.
 
+use std::env;
+use std::path::PathBuf;
+
 use interlinked_testkit::Run;
 use serde_json::json;
 
 use super::{PASSWORD, Site};
+
+/// A world's own `PATH` does not lead to it.
+pub fn node() -> PathBuf {
+    let path = env::var_os("PATH").unwrap();
+    let node = env::split_paths(&path).map(|dir| dir.join("node")).find(|it| it.is_file());
+    node.expect("there is no node on the PATH")
+}
 
 #[test]
 #[ignore = "needs PostgreSQL, Chromium, Node and `npm ci`; run `.ci/run clients server`"]
@@ -17,9 +27,7 @@ fn the_official_client_logs_in_through_chromium_and_uses_every_tool_across_repli
     );
 
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/mcp/server.test.js");
-    let path = std::env::var_os("PATH").unwrap();
-    let node = std::env::split_paths(&path).map(|dir| dir.join("node")).find(|it| it.is_file());
-    let mut node = site.world.command(node.expect("there is no node on the PATH"));
+    let mut node = site.world.command(node());
     node.envs([
         ("SERVER", &*server.url),
         ("REPLICA", &replica.url),

@@ -101,12 +101,15 @@ fn killing_postgres_loses_and_repeats_nothing() {
     let mut site = Site::postgres();
     let servers = two_replicas(&site);
     let token = site.add("ada", "shop");
+    let poll = || servers[0].client(&token).post("/api/poll", json!({})).status;
+    assert_eq!(poll(), 200);
     under_load(&servers, &token, || {
         let postgres = site.postgres.as_mut().unwrap();
         postgres.kill();
         assert_eq!(servers[0].stranger().get("/health").status, 503);
         postgres.resume();
     });
+    eventually("polls leave their dead connection", || poll() == 200);
 }
 
 /// Writes of each kind go to both replicas, and each is repeated until it is acknowledged, but never

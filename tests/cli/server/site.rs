@@ -140,6 +140,7 @@ impl Server {
 }
 
 impl Drop for Server {
+    #[expect(clippy::print_stderr, reason = "the log explains a failed test")]
     fn drop(&mut self) {
         let _ = self.process.kill().and_then(|()| self.process.wait());
         if std::thread::panicking() {

@@ -6,9 +6,9 @@ mod reservations;
 
 use std::sync::Arc;
 
-use interlinked_desk::{Desk, board};
+use interlinked_desk::{Desk, board, teammates};
 use interlinked_project::Project;
-use interlinked_store::{InboxQuery, Reach, Status, Task};
+use interlinked_store::{InboxQuery, Status, Task};
 use jiff::Timestamp;
 use serde_json::{Value, json, to_value};
 use tokio::sync::Mutex;
@@ -58,30 +58,20 @@ impl Local {
                         "last_active_ts": agent.last_seen,
                     })
                 });
+                let agents = agents.chain(teammates(project)?.into_iter().map(|it| json!(it)));
                 json!({ "you": self.name(None)?, "agents": agents.collect::<Value>() })
             }
-            Request::ListTasks(query) => {
-                to_value(desk()?.store(async |store| store.tasks(&query).await)?)?
-            }
-            Request::GetTask(TaskId { task_id }) => {
-                one(desk()?.store(async |store| store.task(task_id).await)?)
-            }
+            Request::ListTasks(query) => to_value(desk()?.tasks(&query)?)?,
+            Request::GetTask(TaskId { task_id }) => one(desk()?.task(task_id)?),
             Request::CreateTask(Acting { arguments: new, agent_name }) => {
-                let me = self.name(agent_name)?;
-                one(desk()?.store(async |store| store.create_task(&me, &new).await)?)
+                one(desk()?.create_task(&self.name(agent_name)?, &new)?)
             }
-            Request::ClaimTask(Acting { arguments: TaskId { task_id }, agent_name }) => {
-                let me = self.name(agent_name)?;
-                one(desk()?.store(async |store| store.claim_task(task_id, &me).await)?)
-            }
+            Request::ClaimTask(Acting { arguments: TaskId { task_id }, agent_name }) => one(desk(
+            )?
+            .move_task(&self.name(agent_name)?, task_id, Status::InProgress, false)?),
             Request::UpdateTaskStatus(Acting { arguments, agent_name }) => {
-                let NewStatus { task_id: id, status, force } = arguments;
-                let (me, reach) = (self.name(agent_name)?, Reach::forced(force));
-                one(desk()?.store(async |store| match status {
-                    Status::Open => store.release_task(id, &me, reach).await,
-                    Status::InProgress => store.claim_task(id, &me).await,
-                    Status::Completed => store.complete_task(id, &me, reach).await,
-                })?)
+                let NewStatus { task_id, status, force } = arguments;
+                one(desk()?.move_task(&self.name(agent_name)?, task_id, status, force)?)
             }
             Request::SendMessage(Acting { arguments: new, agent_name }) => {
                 to_value(desk()?.send(&self.name(agent_name)?, &new)?)?
@@ -96,7 +86,7 @@ impl Local {
                 let me = self.name(agent_name)?;
                 to_value(desk()?.hand_off(&me, (&me, &to), include_files)?)?
             }
-            Request::ListReservations(_) => reservations::list(&board)?,
+            Request::ListReservations(_) => reservations::list(project, &board)?,
             Request::Reserve(Acting { arguments, agent_name }) => reservations::reserve(
                 project,
                 &board,

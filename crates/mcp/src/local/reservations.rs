@@ -1,6 +1,7 @@
 use std::path::{Component, Path};
 
-use interlinked_coordination::{Board, Holder, LIFETIME, Lease};
+use interlinked_coordination::{Board, Holder, LIFETIME, Lease, Reservation};
+use interlinked_desk::share_leases;
 use interlinked_project::{Project, files};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
@@ -11,8 +12,9 @@ use crate::tools::{Release, Reserve};
 const MAX_SECONDS: u32 = 3600;
 const MAX_PATHS: usize = 1000;
 
-pub fn list(board: &Board) -> Result<Value, Failure> {
-    Ok(json!({ "reservations": describe(&board.leases(Timestamp::now())?) }))
+pub fn list(project: &Project, board: &Board) -> Result<Value, Failure> {
+    let warning = share_leases(project, board);
+    Ok(warned(json!({ "reservations": describe(&board.leases(Timestamp::now())?) }), warning))
 }
 
 pub fn reserve(
@@ -27,12 +29,24 @@ pub fn reserve(
         Some(_) => return Err(format!("ttl_seconds is not from 1 to {MAX_SECONDS}").into()),
     };
     let paths = names(project, board, &paths)?;
-    let reservation = board.reserve(holder, &paths, term, Timestamp::now())?;
-    Ok(json!({
+    let was_cut_off = share_leases(project, board);
+    let mut reservation = board.reserve(holder, &paths, term, Timestamp::now())?;
+    let warning = was_cut_off.or_else(|| share_leases(project, board));
+
+    // A teammate may have got there between the two exchanges.
+    let mut conflicts = board.conflicts(holder, &reservation.taken, Timestamp::now())?;
+    conflicts.retain(|conflict| !conflict.lease.is_local());
+    if !conflicts.is_empty() {
+        let is_taken = |it: &Lease| it.holder.is(holder) && reservation.taken.contains(&it.path);
+        board.release(Timestamp::now(), is_taken)?;
+        reservation = Reservation { taken: Vec::new(), conflicts };
+    }
+    let answer = json!({
         "ok": !reservation.is_blocked(),
         "reserved": reservation.taken,
         "conflicts": describe(reservation.conflicts.iter().map(|conflict| &conflict.lease)),
-    }))
+    });
+    Ok(warned(answer, warning))
 }
 
 pub fn release(
@@ -47,7 +61,15 @@ pub fn release(
         paths.as_ref().is_none_or(|paths| paths.iter().any(is_in))
     };
     let released = board.release(Timestamp::now(), |it| it.holder.is(holder) && is_named(it))?;
-    Ok(json!({ "released": released.into_iter().map(|lease| lease.path).collect::<Value>() }))
+    let released: Value = released.into_iter().map(|lease| lease.path).collect();
+    Ok(warned(json!({ "released": released }), share_leases(project, board)))
+}
+
+fn warned(mut answer: Value, warning: Option<String>) -> Value {
+    if let Some(warning) = warning {
+        answer["warnings"] = json!([warning]);
+    }
+    answer
 }
 
 /// The paths as leases spell them.

@@ -8,13 +8,14 @@ use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::Uri;
 use axum::response::{IntoResponse, Redirect, Response};
+use interlinked_protocol::is_loopback;
 use interlinked_store::Purpose;
 use interlinked_store::accounts::{NewLogin, OauthClient};
 use jiff::SignedDuration;
 use serde::Deserialize;
 use url::Url;
 
-use super::register::{is_loopback, redirect_of};
+use super::register::redirect_of;
 use super::{binding, is_for_us, postmark};
 use crate::access::check_password;
 use crate::http::{self, Origin};

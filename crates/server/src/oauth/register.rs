@@ -5,9 +5,10 @@ use std::sync::Arc;
 use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::StatusCode;
+use interlinked_protocol::is_loopback;
 use interlinked_protocol::oauth::{Registered, Registration};
 use interlinked_store::accounts::OauthClient;
-use url::{Host, Url};
+use url::Url;
 
 use super::Denial;
 use crate::http::{self, Json};
@@ -52,15 +53,6 @@ pub fn redirect_of(client: &OauthClient, asked: &str) -> Option<Url> {
     let is_it =
         |uri: &String| uri == asked || portless(uri).is_some_and(|it| Some(it) == portless(asked));
     client.redirect_uris.iter().any(is_it).then(|| asked.parse().ok())?
-}
-
-pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
 }
 
 fn is_safe(uri: &str) -> bool {

@@ -61,7 +61,7 @@ pub static TOOLS: &[Tool] = &[
         syntax: Gnu(
             "-C= --reason= --runner= --clients= --scope= --tool= --write= --edit= --old= --new= --binary= \
              --until= --by= --agent= --server= --sync-mode= --data-dir= --token= --harness= --event= \
-             --database=",
+             --database= --workspace= --name=",
         ),
         forms: &[
             (Harm(SelfApprove), "allow *"),
@@ -72,7 +72,8 @@ pub static TOOLS: &[Tool] = &[
                  bootstrap use|init|off; init !-y|--yes; reservations release --force; \
                  harness coverage acknowledge|repair-history; tests e2e adopt --replace; \
                  serve user add|password|remove|join|leave; serve token create|revoke; \
-                 enable|init|setup --server|--sync-mode|--data-dir|--token",
+                 enable|init|setup --server|--sync-mode|--data-dir|--token; \
+                 login|logout; attach --server|--workspace|--sync-mode|--off; workspace switch",
             ),
         ],
         stops: "interlinked -C . disable --reason testing
@@ -83,12 +84,18 @@ pub static TOOLS: &[Tool] = &[
             interlinked harness coverage acknowledge package.json 1 3f2a9c1b77d0 fine
             interlinked tests e2e adopt --from report.json --replace
             interlinked serve --database team.sqlite token create me
+            interlinked login --token made-up
+            interlinked attach --server https://hub.example
+            interlinked attach --sync-mode local
+            interlinked workspace switch other
             interlinked rules disable git.discard",
         passes: "interlinked mode
             interlinked harness coverage verify
             interlinked tests e2e adopt --from report.json
             interlinked reservations release src/app.ts
             interlinked serve token list
+            interlinked attach --agent scout
+            interlinked sync --dry-run
             interlinked bootstrap --harness claude
             interlinked rewind --dry-run
             interlinked harness test 'interlinked disable'

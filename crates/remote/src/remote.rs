@@ -1,0 +1,170 @@
+use std::time::Duration;
+use std::{fs, thread};
+
+use interlinked_config::{Config, Family, Problem, Severity, Source};
+use interlinked_project::Project;
+use interlinked_protocol::route::{self, Health, Workspaces};
+use interlinked_protocol::{Call, Code, Recent, Scope};
+use interlinked_store::accounts::WorkspaceName;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::http::{Body, Http, form};
+use crate::{Address, Error, Login, Logins, Result, key, random, repository};
+
+const PAUSES: &[Duration] = &[Duration::from_millis(250), Duration::from_millis(750)];
+/// A server that asks for a longer wait gets the request from a later command or round.
+const MAX_PAUSE: Duration = Duration::from_secs(5);
+
+pub struct Remote<'a> {
+    pub scope: Scope,
+    pub(crate) project: &'a Project,
+    pub(crate) config: Config,
+    pub(crate) http: Http,
+    /// Between the attempts at one request.
+    pub(crate) pauses: &'static [Duration],
+}
+
+impl<'a> Remote<'a> {
+    /// The server that the project's settings name, if any. It is not contacted.
+    pub fn of(project: &'a Project) -> Result<Option<Self>> {
+        let config = Self::settings(project)?;
+        let server = config.text("server_url").map(str::parse).transpose()?;
+        Ok(server.map(|server| Self::at(project, config, &server)))
+    }
+
+    /// A file that does not parse is ignored elsewhere. Here that would send the team's tasks to the
+    /// checkout's own list, or to the server of a weaker setting.
+    pub fn settings(project: &Project) -> Result<Config> {
+        let (config, path) = (Config::load(project), Family::Config.personal().path(project));
+        let names_server = || fs::read_to_string(&path).is_ok_and(|it| it.contains("server_url"));
+        let is_of_it =
+            |it: &&Problem| it.severity == Severity::Broken && it.source == project.display(&path);
+        match config.problems.iter().find(is_of_it).filter(|_| names_server()) {
+            Some(problem) => Err(Error::Settings(problem.to_string())),
+            None => Ok(config),
+        }
+    }
+
+    pub fn at(project: &'a Project, config: Config, server: &Address) -> Self {
+        let scope = repository::scope(project, &config);
+        Self { scope, project, config, http: Http::new(server), pauses: PAUSES }
+    }
+
+    pub fn server(&self) -> &Address {
+        &self.http.server
+    }
+
+    pub fn health(&self) -> Result<Health> {
+        let health: Health = self.http.ask(&self.server().at(route::HEALTH), Body::None)?;
+        match health.protocol {
+            interlinked_protocol::VERSION => Ok(health),
+            other => Err(self.http.strange(format!("speaks protocol {other}, of another release"))),
+        }
+    }
+
+    /// Fails if there is no token for a server that cannot do without one. It is not contacted,
+    /// unless the login is due for renewal.
+    pub fn check_login(&self) -> Result<()> {
+        self.token(None).map(drop)
+    }
+
+    pub fn workspaces(&self) -> Result<Workspaces> {
+        self.request(route::WORKSPACES, Body::None)
+    }
+
+    /// The one that the server takes this checkout's requests to be about.
+    pub fn workspace_among<'w>(&self, all: &'w Workspaces) -> Option<&'w WorkspaceName> {
+        match (self.scope.workspace.as_deref(), &all.workspaces[..]) {
+            (None, [only]) => Some(only),
+            (wanted, all) => all.iter().find(|workspace| workspace.is(wanted.unwrap_or("main"))),
+        }
+    }
+
+    /// As [`Self::workspaces`], for a login that is not kept yet.
+    pub fn try_login(&self, login: &Login) -> Result<Workspaces> {
+        let url = login.server.at(route::WORKSPACES);
+        self.http.read(&self.http.send(&url, Some(&login.access_token), Body::None)?)
+    }
+
+    pub fn recent(&self, limit: u32) -> Result<Recent> {
+        let limit = limit.to_string();
+        let mut query = vec![("limit", &*limit)];
+        query.extend(self.scope.workspace.as_deref().map(|workspace| ("workspace", workspace)));
+        self.request(&format!("{}?{}", route::RECENT, form(&query)), Body::None)
+    }
+
+    /// Calls a tool. It takes effect once, however often it has to be sent.
+    pub fn call<T: DeserializeOwned>(&self, tool: &str, arguments: Value) -> Result<T> {
+        let Value::Object(mut args) = arguments else { unreachable!("arguments are named") };
+        args.retain(|_, value| !value.is_null());
+        let (request_id, scope) = (Some(random()), self.scope.clone());
+        self.post(route::CALL, &Call { tool: tool.into(), args, request_id, scope })
+    }
+
+    /// What a cursor or a message's id is good for.
+    pub(crate) fn destination(&self) -> String {
+        key(json!([self.server(), self.scope.workspace]).to_string())
+    }
+
+    pub(crate) fn post<T: DeserializeOwned>(
+        &self,
+        route: &str,
+        body: &impl Serialize,
+    ) -> Result<T> {
+        let json = serde_json::to_string(body).expect("requests have only text for keys");
+        self.request(route, Body::Json(&json))
+    }
+
+    /// Every request of the protocol is safe to repeat.
+    fn request<T: DeserializeOwned>(&self, route: &str, body: Body) -> Result<T> {
+        let url = self.server().at(route);
+        let (mut token, mut may_renew) = (self.token(None)?, true);
+        let mut pauses = self.pauses.iter().copied();
+        loop {
+            let answer = self.http.send(&url, token.as_deref(), body);
+            let asked = answer.as_ref().ok().and_then(|answer| answer.retry_after);
+            let error = match answer.and_then(|answer| self.http.read(&answer)) {
+                Ok(result) => return Ok(result),
+                Err(error) => error,
+            };
+            if error.code() == Some(Code::NoLogin) && token.is_some() && may_renew {
+                (token, may_renew) = (self.token(token.as_deref())?, false);
+                continue;
+            }
+            match pauses.next().map(|pause| asked.unwrap_or(pause)) {
+                Some(pause) if error.is_passing() && pause <= MAX_PAUSE => thread::sleep(pause),
+                _ => return Err(error),
+            }
+        }
+    }
+
+    /// The environment's token wins over a login, and that over a token in a settings file.
+    fn token(&self, refused: Option<&str>) -> Result<Option<String>> {
+        let (logins, server) = (Logins::of(&self.project.env)?, self.server());
+        logins.bind_stored_token(&self.config)?;
+        let setting = self.config.setting("access_token");
+        let is_variable = setting.is_some_and(|it| matches!(it.source, Source::Variable(_)));
+        let given = || match self.config.text("access_token") {
+            Some(token) if logins.bind(token, &server.to_string())? => {
+                Ok(Some(Login::of_token(server, token)?.access_token))
+            }
+            _ => Ok::<_, Error>(None),
+        };
+        let mut token = if is_variable { given()? } else { None };
+        if token.is_none() {
+            token = logins.token(&self.http, refused)?;
+        }
+        match (token.map_or_else(given, |token| Ok(Some(token)))?, setting) {
+            (None, Some(setting)) if !server.is_loopback() => Err(Error::NoLogin(format!(
+                "the token from {} is another server's, and is not sent to {server}",
+                setting.source
+            ))),
+            (None, None) if !server.is_loopback() => {
+                Err(Error::NoLogin(format!("you are not logged in to {server}")))
+            }
+            (token, _) => Ok(token),
+        }
+    }
+}
