@@ -70,7 +70,7 @@ pub static TOOLS: &[Tool] = &[
                 "disable|uninstall-hooks|reset; trust !--revoke; mode * !--diff; harness mode *; rules disable; \
                  checkpoint prune; guard uninstall; warm-up on; rewind !--list; install-hooks --binary; clean --force; \
                  bootstrap use|init|off; init !-y|--yes; reservations release --force; \
-                 harness coverage acknowledge|repair-history; tests e2e adopt --replace; \
+                 harness coverage acknowledge|repair-history; tests e2e adopt --replace; adopt --add !--dry-run; \
                  serve user add|password|remove|join|leave; serve token create|revoke; \
                  enable|init|setup --server|--sync-mode|--data-dir|--token; \
                  login|logout; attach --server|--workspace|--sync-mode|--off; workspace switch",
@@ -88,6 +88,7 @@ pub static TOOLS: &[Tool] = &[
             interlinked attach --server https://hub.example
             interlinked attach --sync-mode local
             interlinked workspace switch other
+            interlinked adopt --add typescript
             interlinked rules disable git.discard",
         passes: "interlinked mode
             interlinked harness coverage verify
