@@ -25,7 +25,7 @@ send() {
 profile() {
     for event in PreToolUse PostToolUse; do
         send "$event" "$@" valgrind --quiet --tool=callgrind --demangle=no --compress-strings=no \
-            --callgrind-out-file="$scratch/profiles/%p"
+            --callgrind-out-file="$scratch/profiles/$event.%p"
     done
 }
 
@@ -39,6 +39,14 @@ while read -r command; do
 done <everyday.jsonl
 
 # The hashes in a name change with each build, so they become wildcards.
-sed -En "s/^fn=(_(ZN|R)[^']*).*/\1/p" "$scratch"/profiles/* |
-    sed -E 's/17h[0-9a-f]{16}E.*/17h*/; s/Cs[0-9A-Za-z]+_/Cs*_/g; s/\.[0-9]+$//' |
-    LC_ALL=C sort -u >hot-functions.txt
+names() {
+    sed -En "s/^fn=(_(ZN|R)[^']*).*/\1/p" "$1" |
+        sed -E 's/17h[0-9a-f]{16}E.*/17h*/; s/Cs[0-9A-Za-z]+_/Cs*_/g; s/\.[0-9]+$//' | sort -u
+}
+
+# Those that most calls need come first, and the ones before a tool ahead of those after it.
+export LC_ALL=C
+for event in PreToolUse PostToolUse; do
+    for profile in "$scratch/profiles/$event".*; do names "$profile"; done |
+        sort | uniq -c | sort -k1,1nr -k2 | awk '{ print $2 }'
+done | awk '!seen[$0]++' >hot-functions.txt
