@@ -23,7 +23,7 @@ use crate::place::top;
 /// What each edited file held before, by its name from the project's root. `None` for a new one.
 pub type Undone = BTreeMap<String, Option<String>>;
 
-/// How many of the repository's neighbours are linked, for dependencies such as `../shared-lib`.
+/// How many of the repository's neighbours are linked, for dependencies such as `../other-crate`.
 const MAX_NEIGHBOURS: usize = 500;
 /// A larger file is linked, unless it is code.
 const MAX_BYTES: u64 = 4 << 20;

@@ -69,12 +69,12 @@ fn of_two_agents_in_one_batch_the_one_that_broke_it_hears() {
 fn to_move_a_project_introduces_only_what_the_move_broke() {
     let files = &[
         (".gitignore", "node_modules/\n"),
-        ("shared.ts", "export const shared = 1;\n"),
+        ("common.ts", "export const common = 1;\n"),
         ("web/tsconfig.json", "{}"),
         ("web/node_modules/dep/index.d.ts", "export declare const dep: string;\n"),
         ("web/a.ts", "import { dep } from 'dep';\nexport const old: number = dep;\n"),
         ("web/b.ts", "import * as a from './a';\nexport const b = a.absent;\n"),
-        ("web/c.ts", "export { shared } from '../shared';\n"),
+        ("web/c.ts", "export { common } from '../common';\n"),
     ];
     let world = Sample { files, ..TYPESCRIPT }.world();
     let agent = Session::claude(&world);
