@@ -41,6 +41,7 @@ mod notify;
 mod obligations;
 mod payloads;
 mod real_clients;
+mod releases;
 mod reminder;
 mod rewind;
 mod rewind_random;
