@@ -70,15 +70,15 @@ impl Workspace {
         recipients: &[&str],
     ) -> Result<Vec<AnyRow>> {
         let recipients = if recipients.is_empty() { &[""] } else { recipients };
-        // SQLite would prepare it anew each time if the limit were bound.
         let rows = sqlx::query(AssertSqlSafe(format!(
             "WITH head AS MATERIALIZED (SELECT
-                 COALESCE((SELECT last_id FROM counters WHERE workspace = $1 AND kind = $2), 0)
-                     AS present,
+                 COALESCE((SELECT last_id FROM counters
+                     WHERE workspace = CAST($1 AS TEXT) AND kind = CAST($2 AS TEXT)), 0) AS present,
                  COALESCE((SELECT id {} LIMIT 1), 0) AS letter)
              SELECT head.*, path, agent, owner, checkout, machine, since, expires_at, revision
              FROM head LEFT JOIN leases
-                 ON workspace = $1 AND repository = $3 AND revision > $4 AND expires_at > $5
+                 ON workspace = CAST($1 AS TEXT) AND repository = CAST($3 AS TEXT)
+                     AND revision > $4 AND expires_at > $5
              ORDER BY revision LIMIT {MAX_PAGE}",
             from_outbox(6, recipients)
         )));

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use sqlx::{AnyConnection, AssertSqlSafe};
 
-use crate::sql::{now, places};
+use crate::sql::now;
 use crate::{Agent, Message, Result, Workspace};
 
 /// Even if each is as long as can be, they are a few megabytes.
@@ -85,9 +85,10 @@ impl Workspace {
 /// Where the outbox of some recipients is, with their placeholders from `first`. `COALESCE` here,
 /// and `+id` in an order, keep both planners off the index of everybody's outbox.
 pub fn from_outbox(first: usize, recipients: &[&str]) -> String {
+    let places = (first..).take(recipients.len()).map(|place| format!("CAST(${place} AS TEXT)"));
     format!(
-        "FROM messages WHERE workspace = $1 AND recipient IN ({})
+        "FROM messages WHERE workspace = CAST($1 AS TEXT) AND recipient IN ({})
          AND read_at IS NULL AND COALESCE(posted_at, 0) = 0",
-        places(first, recipients.len())
+        places.collect::<Vec<_>>().join(", ")
     )
 }

@@ -1,4 +1,8 @@
 //! What the statements share. They keep to `TEXT`, `BIGINT` and `$1`, which both databases take.
+//!
+//! SQLite 3.54 prepares a statement anew for each run if its planner has looked at a parameter, as
+//! it does in a `LIMIT` and beside some `=`. So those that most requests run have their limit in
+//! the text, and compare with `CAST($1 AS TEXT)`.
 
 use jiff::{SignedDuration, Timestamp};
 use sqlx::any::AnyRow;

@@ -82,7 +82,8 @@ impl Database {
              LEFT JOIN members ON members.user_name = logins.user_name
                  AND members.workspace = COALESCE(logins.workspace, members.workspace)
              LEFT JOIN workspaces ON workspaces.id = members.workspace
-             WHERE tokens.hash = $1 AND tokens.purpose = $2 AND tokens.expires_at > $3",
+             WHERE tokens.hash = CAST($1 AS TEXT) AND tokens.purpose = CAST($2 AS TEXT)
+                 AND tokens.expires_at > $3",
         );
         let rows: Vec<(String, Option<String>, Option<String>)> =
             rows.bind(hash).bind(purpose.as_str()).bind(now()).fetch_all(&self.pool).await?;
