@@ -201,6 +201,7 @@ mod guests;
 mod mcp;
 mod obligations;
 mod other_tools;
+mod tarball;
 mod team;
 mod undo;
 
