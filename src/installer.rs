@@ -30,7 +30,6 @@ pub fn named_or_found(
     project: &Project,
     transaction: &Transaction,
     named: Vec<&'static Client>,
-    flag: &str,
 ) -> anyhow::Result<Vec<&'static Client>> {
     if !named.is_empty() {
         return Ok(with_successors(&named));
@@ -40,7 +39,7 @@ pub fn named_or_found(
     if found.is_empty() {
         let names: Vec<_> = CLIENTS.iter().map(|client| client.short_name).collect();
         return Err(anyhow!("found no coding agent in this project, your home or your PATH"))
-            .hint(format!("name the ones you use: {flag} {}", names.join(",")));
+            .hint(format!("name the ones you use: --client {}", names.join(",")));
     }
     Ok(found)
 }

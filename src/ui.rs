@@ -117,6 +117,21 @@ impl Ui {
         }
     }
 
+    /// Shows the help that was asked for, or what is wrong with the arguments.
+    pub fn explain_usage(&mut self, error: &clap::Error) -> ExitCode {
+        if self.json && error.use_stderr() {
+            let text = error.to_string();
+            let first = text.strip_prefix("error: ").and_then(|it| it.split("\n\n").next());
+            let words: Vec<_> =
+                first.unwrap_or("a command is missing").split_whitespace().collect();
+            let failure = Err::<(), _>(anyhow::anyhow!(words.join(" ")));
+            self.fail(&failure.hint("add --help to see what it takes").unwrap_err());
+        } else {
+            let _ = error.print();
+        }
+        ExitCode::from(error.exit_code() as u8)
+    }
+
     /// An error and its causes, without its hint.
     pub fn message(error: &anyhow::Error) -> String {
         let hint = error.downcast_ref::<NextStep>().map(|step| step.0.as_str());

@@ -15,6 +15,7 @@ use crate::ui::{Hint, Ui};
 /// same folder, for a day.
 #[derive(Debug, clap::Args)]
 pub struct Args {
+    /// As the refusal gives it
     code: String,
 }
 

@@ -13,7 +13,7 @@ use crate::ui::{Hint, Ui, columns};
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// How many of the latest runs to look at
-    #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    #[arg(long, value_name = "COUNT", default_value_t = 30, value_parser = clap::value_parser!(u16).range(1..=1000))]
     limit: u16,
     /// Only the runs of this branch
     #[arg(long, value_name = "NAME")]

@@ -20,14 +20,14 @@ use crate::ui::{Hint, Ui};
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Whose transcripts. Without it, those of every client
-    #[arg(long, value_name = "CLIENT", value_parser = provider_parser())]
-    provider: Option<&'static Provider>,
+    #[arg(long, alias = "provider", value_name = "CLIENT", value_parser = provider_parser())]
+    client: Option<&'static Provider>,
     /// Take every transcript in this folder, at any depth, instead of this project's from the
     /// client's own folder
-    #[arg(long, value_name = "FOLDER", requires = "provider")]
-    dir: Option<PathBuf>,
+    #[arg(long, alias = "dir", value_name = "FOLDER", requires = "client")]
+    from: Option<PathBuf>,
     /// Also take the sessions of other projects
-    #[arg(long, conflicts_with = "dir")]
+    #[arg(long, conflicts_with = "from")]
     all_projects: bool,
     /// Only what is newer than this: 90m, 1.5h, 2d or a date
     #[arg(long, value_name = "WHEN")]
@@ -54,7 +54,7 @@ impl Args {
         let name = project.display(timeline.path());
         let _lock = (!self.dry_run).then(|| compact::lock(project, &timeline, ui)).transpose()?;
 
-        let is_everywhere = self.all_projects || self.dir.is_some();
+        let is_everywhere = self.all_projects || self.from.is_some();
         let root = (!is_everywhere).then_some(project.root.as_path());
         let selection = Selection { project: root, since, is_dry_run: self.dry_run };
         let personal = config.personal_data();
@@ -103,8 +103,8 @@ impl Args {
 
     /// Each client that has a folder, and those folders.
     fn sources(&self, project: &Project) -> anyhow::Result<Vec<(&'static Provider, Vec<PathBuf>)>> {
-        let providers = self.provider.map_or(&PROVIDERS[..], std::slice::from_ref);
-        let folders = |provider: &Provider| match &self.dir {
+        let providers = self.client.map_or(&PROVIDERS[..], std::slice::from_ref);
+        let folders = |provider: &Provider| match &self.from {
             Some(dir) => vec![dir.clone()],
             None => provider.folders(&project.env),
         };
@@ -117,7 +117,7 @@ impl Args {
             let tried = providers.iter().flat_map(folders).map(|folder| project.display(&folder));
             return Err(anyhow!("there is no folder {}", tried.collect::<Vec<_>>().join(" or ")))
                 .hint(
-                    "name the client with --provider, and the folder of its transcripts with --dir",
+                    "name the client with --client, and the folder of its transcripts with --from",
                 );
         }
         Ok(sources)

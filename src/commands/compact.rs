@@ -18,8 +18,8 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
     /// Keep this many MiB of each log's end uncompressed
-    #[arg(long, default_value = "2", value_name = "MIB", value_parser = mebibytes)]
-    keep_recent_mb: u64,
+    #[arg(long, alias = "keep-recent-mb", default_value = "2", value_name = "MIB", value_parser = mebibytes)]
+    keep_live_mb: u64,
     /// Also archive rows that the server does not have yet. They are sent from the archive
     #[arg(long)]
     all: bool,
@@ -35,7 +35,7 @@ impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let config = Config::load(project);
         let waits_for_sync = !self.all && config.syncs();
-        let policy = Policy { threshold_bytes: 0, keep_bytes: self.keep_recent_mb, waits_for_sync };
+        let policy = Policy { threshold_bytes: 0, keep_bytes: self.keep_live_mb, waits_for_sync };
         let report = compact(project, &config, policy, self.dry_run, ui)?;
         ui.report(&report)?;
         Ok(ExitCode::SUCCESS)

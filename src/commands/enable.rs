@@ -19,7 +19,7 @@ use crate::ui::Ui;
 #[group(skip)]
 pub struct Args {
     /// The clients, separated by commas [default: those enabled or found]
-    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = client_parser())]
+    #[arg(long = "client", alias = "clients", value_name = "CLIENT", value_delimiter = ',', value_parser = client_parser())]
     pub(super) clients: Vec<&'static Client>,
     /// Who gets the hooks [default: as before, else local]
     #[arg(long, value_parser = scope_parser())]
@@ -34,7 +34,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let mut transaction = Transaction::begin(project).explained()?;
-        let clients = named_or_found(project, &transaction, self.clients, "--clients")?;
+        let clients = named_or_found(project, &transaction, self.clients)?;
         for name in [stand_down::PERSONAL, stand_down::TEAM] {
             // A committed marker is the team's to remove. Untrusted, it has no force here.
             let marker = project.config_dir.join(name);

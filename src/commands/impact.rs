@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     experiment_manifest: Option<PathBuf>,
     /// Run as if started in this folder, like -C
-    #[arg(long, value_name = "FOLDER")]
+    #[arg(long, hide = true, value_name = "FOLDER")]
     cwd: Option<PathBuf>,
     /// Print one line
     #[arg(long)]

@@ -19,8 +19,8 @@ use crate::ui::{Hint, Ui};
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The clients, separated by commas [default: those enabled or found]
-    #[arg(long, value_name = "ID", value_delimiter = ',', value_parser = client_parser())]
-    runner: Vec<&'static Client>,
+    #[arg(long = "client", alias = "runner", value_name = "CLIENT", value_delimiter = ',', value_parser = client_parser())]
+    clients: Vec<&'static Client>,
     /// Who gets the hooks [default: as before, else local]
     #[arg(long, value_parser = scope_parser(), conflicts_with = "refresh")]
     scope: Option<Scope>,
@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long)]
     refresh: bool,
     /// Keep the enforcement mode, as this command always does
-    #[arg(long)]
+    #[arg(long, hide = true)]
     preserve_mode: bool,
     /// Show the changes as a diff, and write nothing
     #[arg(long)]
@@ -46,9 +46,9 @@ impl Args {
         };
         let transaction = Transaction::begin(project).explained()?;
         let clients = if self.refresh {
-            recorded(&transaction, self.runner)?
+            recorded(&transaction, self.clients)?
         } else {
-            named_or_found(project, &transaction, self.runner, "--runner")?
+            named_or_found(project, &transaction, self.clients)?
         };
         let request = Request { clients, scope: self.scope, binary, dry_run: self.dry_run };
         let report = request.install(project, transaction, ui).inspect_err(|error| {

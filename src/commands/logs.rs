@@ -32,8 +32,8 @@ pub struct Args {
     /// Only this tool, such as Bash
     #[arg(long, value_name = "NAME")]
     tool: Option<String>,
-    /// Only rows of this type, such as guard_block or user_prompt
-    #[arg(long = "type", value_name = "TYPE")]
+    /// Only rows of this kind, such as guard_block or user_prompt
+    #[arg(long, alias = "type", value_name = "KIND")]
     kind: Option<String>,
     /// Only what is newer than this: 90m, 1.5h, 2d or a date
     #[arg(long, value_name = "WHEN")]

@@ -12,6 +12,7 @@ mod clean;
 mod cloud;
 mod collect;
 mod compact;
+mod completions;
 mod context;
 mod cowork;
 mod data;
@@ -31,6 +32,7 @@ mod install_hooks;
 mod login;
 mod logout;
 mod logs;
+mod man;
 mod mcp;
 mod metrics;
 mod mode;
@@ -144,6 +146,9 @@ pub enum Command {
     Mode(mode::Args),
     Rules(rules::Args),
     Trust(trust::Args),
+    Completions(completions::Args),
+    #[command(hide = true)]
+    Man(man::Args),
 }
 
 impl Command {
@@ -225,6 +230,8 @@ impl Command {
             Self::Mode(args) => args.run(project, ui),
             Self::Rules(args) => args.run(project, ui),
             Self::Trust(args) => args.run(project, ui),
+            Self::Completions(args) => args.run(ui),
+            Self::Man(args) => args.run(ui),
         }
     }
 }

@@ -23,14 +23,14 @@ pub struct Args {
     #[arg(ignore_case = true, value_parser = modes())]
     name: Option<Mode>,
     /// Show what would change in the files, and change nothing
-    #[arg(long, requires = "name")]
-    diff: bool,
+    #[arg(long, alias = "diff", requires = "name")]
+    dry_run: bool,
     /// Write your personal files, and leave the team's alone
     #[arg(long, requires = "name")]
     local: bool,
     /// Do not ask first, even at a terminal
-    #[arg(long)]
-    force: bool,
+    #[arg(short, long, alias = "force")]
+    yes: bool,
 }
 
 #[derive(Serialize)]
@@ -58,10 +58,10 @@ impl Args {
             // Changes to one file must stand side by side.
             let changes = [&mode.posture_changes(self.local)[..], &changes].concat();
             let plan = edit::plan(project, &changes).hint(MEND)?;
-            if self.diff {
+            if self.dry_run {
                 diff = Some(plan.iter().map(|revision| unified(project, revision)).collect());
             } else {
-                if !self.force && !plan.is_empty() {
+                if !self.yes && !plan.is_empty() {
                     let whom = if self.local { "you" } else { "the whole team" };
                     ui.confirm(format_args!("Switch to {mode} for {whom}?"))?;
                 }
@@ -77,7 +77,8 @@ impl Args {
         let fields = mode.posture_changes(false);
         let is_of_posture = |key: &str| fields.iter().any(|field| key.starts_with(field.key));
         config.problems.iter().filter(|it| is_of_posture(&it.key)).for_each(|it| ui.warn(it));
-        if let Some(requested) = self.name.filter(|&name| name != mode && !self.diff && !self.local)
+        if let Some(requested) =
+            self.name.filter(|&name| name != mode && !self.dry_run && !self.local)
             && source.contains(".local.")
         {
             ui.warn(format_args!(

@@ -39,7 +39,7 @@ struct Add {
     #[arg(long, value_parser = NonEmptyStringValueParser::new())]
     glob: String,
     /// What the agent is told
-    #[arg(long, value_parser = NonEmptyStringValueParser::new())]
+    #[arg(long, value_name = "TEXT", value_parser = NonEmptyStringValueParser::new())]
     message: String,
     /// On which operations, separated by commas [default: Write,Edit,Delete]
     #[arg(long, value_delimiter = ',', ignore_case = true, value_parser = OPERATIONS)]

@@ -28,10 +28,10 @@ pub struct Args {
     #[arg(long = "type", value_name = "TYPE", value_delimiter = ',')]
     types: Vec<String>,
     /// How many hits to show
-    #[arg(long, default_value_t = 30, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=200))]
+    #[arg(long, default_value_t = 30, value_name = "COUNT", value_parser = clap::value_parser!(u8).range(1..=200))]
     limit: u8,
     /// How many lines to show on each side of a hit
-    #[arg(long, default_value_t = 2, value_name = "N")]
+    #[arg(long, default_value_t = 2, value_name = "COUNT")]
     context: u8,
     /// One line for each hit
     #[arg(long, conflicts_with = "context")]

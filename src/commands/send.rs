@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(required_unless_present = "file", conflicts_with = "file")]
     message: Option<String>,
     /// Take the text from this file, or from standard input if it is -
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "FILE")]
     file: Option<PathBuf>,
     /// An urgent message is delivered before the others
     #[arg(long, default_value_t, value_parser = one_of::<Importance>(Importance::WORDS))]

@@ -19,6 +19,7 @@ use serde::Serialize;
 use super::logs::{self, headline, local_time, report_bad};
 use super::table::count;
 use super::watch;
+use crate::flags;
 use crate::installer::{Explained, own_binary};
 use crate::ui::Ui;
 
@@ -29,8 +30,8 @@ pub struct Args {
     #[arg(long)]
     short: bool,
     /// Keep looking, every 10 seconds or as given, and show it again when it changes
-    #[arg(long, value_name = "SECONDS", num_args = 0..=1, default_missing_value = "10")]
-    #[arg(value_parser = watch::interval)]
+    #[arg(long, value_name = "DURATION", num_args = 0..=1, default_missing_value = "10")]
+    #[arg(value_parser = flags::interval)]
     watch: Option<Duration>,
 }
 
@@ -245,7 +246,7 @@ impl fmt::Display for Report {
             writeln!(f)?;
         }
         if let Some(fault) = maintenance_fault {
-            let fix = "interlinked data maintain --execute";
+            let fix = "interlinked data maintain --apply";
             writeln!(
                 f,
                 "{:width$}FAILED: {}; fix that and run: {fix}",

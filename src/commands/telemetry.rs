@@ -27,13 +27,13 @@ pub struct Args {
     #[arg(long, default_value_t = 100, value_name = "COUNT")]
     limit: usize,
     /// Read this file instead of offline-spool.jsonl
-    #[arg(long, value_name = "PATH")]
-    spool: Option<PathBuf>,
+    #[arg(long, alias = "spool", value_name = "FILE")]
+    file: Option<PathBuf>,
 }
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
-        let path = match &self.spool {
+        let path = match &self.file {
             Some(path) => super::existing_file(path)?.into(),
             None => Config::load(project).data_dir.join("offline-spool.jsonl"),
         };

@@ -48,8 +48,9 @@ struct Export {
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
     /// Write to this file instead of stdout
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[arg(long, alias = "output", short_alias = 'o', value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// How to write the spans
     #[arg(long, value_enum, default_value_t = Format::Json)]
     format: Format,
 }
@@ -76,7 +77,7 @@ impl Export {
     fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<()> {
         let since = since(self.since.as_deref(), &ZonedDateTime::now())?;
         let filter = Filter { actor: self.agent.clone(), since, ..Filter::of_source("activity") };
-        let Some(path) = &self.output else {
+        let Some(path) = &self.out else {
             let (_, coverage) = self.write(project, &filter, |line| ui.print(inert_json(line)))?;
             // Under --json too, since a trace has no place to say what it lacks.
             report_coverage(&mut Ui::new(false), &coverage);
@@ -84,7 +85,7 @@ impl Export {
         };
         if files::resolve(&std::path::absolute(path)?).starts_with(Config::load(project).data_dir) {
             return Err(anyhow!("{} is among the logs", path.display())).hint(
-                "give --output a file elsewhere; there it could replace one, or be read as one",
+                "give --out a file elsewhere; there it could replace one, or be read as one",
             );
         }
         let write = || {

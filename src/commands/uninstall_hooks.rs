@@ -18,8 +18,8 @@ use crate::ui::Ui;
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The clients, separated by commas [default: all]
-    #[arg(long, value_name = "ID", value_delimiter = ',', value_parser = client_parser())]
-    runner: Vec<&'static Client>,
+    #[arg(long = "client", alias = "runner", value_name = "CLIENT", value_delimiter = ',', value_parser = client_parser())]
+    clients: Vec<&'static Client>,
     /// Show the changes as a diff, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -27,7 +27,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
-        let named = with_successors(&self.runner);
+        let named = with_successors(&self.clients);
         let clients = if named.is_empty() { CLIENTS } else { &named };
         ui.report(&uninstall(project, clients, Vec::new(), self.dry_run)?)?;
         Ok(ExitCode::SUCCESS)

@@ -29,8 +29,8 @@ enum Command {
         /// The port on 127.0.0.1; 0 takes any that is free
         #[arg(long, default_value_t = 6403)]
         port: u16,
-        /// Show the project in this folder
-        #[arg(long, value_name = "FOLDER")]
+        /// Show the project in this folder, like -C
+        #[arg(long, hide = true, value_name = "FOLDER")]
         root: Option<PathBuf>,
         /// Put a secret in the address, so that this machine's other users cannot read it
         #[arg(long)]

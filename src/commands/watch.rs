@@ -9,13 +9,6 @@ use serde::Serialize;
 use super::logs::inert_json;
 use crate::ui::Ui;
 
-/// Takes the seconds of a `--watch` flag.
-pub fn interval(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.trim_end_matches('s').parse().ok().filter(|seconds| *seconds >= 0.1);
-    let interval = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    interval.ok_or("expected a number of seconds, at least 0.1")
-}
-
 /// Under `--json`, each report takes one line. It ends when nobody reads any more.
 pub fn watch<R: Serialize, T: Display>(
     ui: &mut Ui,

@@ -13,6 +13,7 @@ use serde::Serialize;
 use super::logs::{inert_json, local_time};
 use super::{inbox, tasks};
 use crate::desk::{self, Advise};
+use crate::flags;
 use crate::ui::Ui;
 
 /// Print messages, changes to tasks, and agents coming and going, until interrupted
@@ -20,8 +21,8 @@ use crate::ui::Ui;
 /// It marks nothing as read. With --json, each event is one line.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// How often to look, from 0.1 to 3600
-    #[arg(long, default_value = "2", value_name = "SECONDS", value_parser = seconds)]
+    /// How often to look, from 0.1s to 1h
+    #[arg(long, default_value = "2s", value_name = "DURATION", value_parser = flags::interval)]
     interval: Duration,
     /// Print only the summary line, whenever it changes
     #[arg(long)]
@@ -102,12 +103,6 @@ fn print(ui: &mut Ui, event: Event) -> anyhow::Result<()> {
         true => inert_json(&serde_json::to_string(&event)?),
         false => format!("{}  {event}", local_time(Timestamp::now(), &TimeZone::system())),
     })?)
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds =
-        text.trim_end_matches('s').parse().ok().filter(|seconds| (0.1..=3600.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds from 0.1 to 3600")
 }
 
 impl fmt::Display for Event<'_> {

@@ -115,7 +115,7 @@ fn only_this_projects_sessions_come_unasked() {
     exit 1
     --- stderr
     error: there is no folder ~/.claude/projects
-    hint: name the client with --provider, and the folder of its transcripts with --dir
+    hint: name the client with --client, and the folder of its transcripts with --from
     ");
 }
 

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use clap::{Arg, Command};
+use interlinked::help::{self, EXIT_STATUSES, JOBS};
 use interlinked_clients::{Block, CLIENTS, Client, Entrance, Scope};
 use interlinked_config::{FILES, KEYS};
 use interlinked_conformance::Documented;
@@ -16,6 +18,7 @@ const REFRESH: &str = "REFRESH_GENERATED=1 cargo test --test cli generated";
 /// Each file's path, and what it should hold.
 fn generated() -> Vec<(String, String)> {
     let mut files = vec![("docs/config-keys.md".into(), keys()), ("docs/rules.md".into(), rules())];
+    files.push(("docs/cli.md".into(), commands()));
     files.push(("docs/clients.md".into(), clients()));
     files.push(("docs/briefing.md".into(), briefing()));
     files.extend(FILES.iter().filter(|file| !file.is_personal).map(|file| {
@@ -164,4 +167,92 @@ fn rules() -> String {
         }
     }
     page
+}
+
+fn commands() -> String {
+    let mut page = heading("Commands");
+    page += "`interlinked help <command>` prints the same for one command.\n\n";
+    page += "| Job | Commands |\n|---|---|\n";
+    for (job, names) in JOBS {
+        let links: Vec<_> = names.split(' ').map(|name| format!("[`{name}`](#{name})")).collect();
+        page += &format!("| {job} | {} |\n", links.join(" "));
+    }
+    page += "\n## Conventions\n\n\
+        - `-C FOLDER` runs any command as if it had been started there.\n\
+        - `--json` prints the result as one JSON value, or as one to a line where it keeps coming. \
+        An error goes to stderr as `{\"error\", \"details\"}`, where `details` is the next step.\n\
+        - `--dry-run` changes nothing. `--yes` answers the command's question. `--apply` carries \
+        out a plan that loses nothing. `--force` deletes, ends or overrides what would otherwise \
+        be left alone.\n\
+        - `--limit` bounds what is shown or sent, and `--max-mb` and `--max-records` what is read.\n\
+        - `WHEN` is a distance from now (`90m`, `1.5h`, `2d`) or a date. `DURATION` is such as \
+        `500ms`, `90s` or `10m`.\n\
+        - Results go to stdout; warnings, errors and progress to stderr. Progress shows only on a \
+        terminal. Only the help has colour, and `NO_COLOR` turns that off.\n\
+        - If the reader of a pipe leaves, the command says nothing of it, finishes its changes and \
+        exits as it would have.\n\
+        - A spelling after \"also\" works too, and the help leaves it out.\n";
+    page += "\n## Exit status\n\n| Status | Meaning |\n|---|---|\n";
+    page.extend(
+        EXIT_STATUSES.iter().map(|(status, meaning)| format!("| {status} | {meaning} |\n")),
+    );
+
+    let root = help::bare();
+    let search = root.find_subcommand("data").unwrap().find_subcommand("search").unwrap();
+    page += "\n## Filters\n\nThe commands that read the record share these.\n\n";
+    page.extend(search.get_arguments().filter(is_filter).map(flag_item));
+    for name in JOBS.iter().flat_map(|(_, names)| names.split(' ')) {
+        page.extend(help::visible(root.find_subcommand(name).unwrap()).into_iter().map(section));
+    }
+    page
+}
+
+fn section(command: &Command) -> String {
+    let name = help::name(command).strip_prefix("interlinked ").unwrap();
+    let level = if name.contains(' ') { "###" } else { "##" };
+    let about = command.get_long_about().or(command.get_about()).unwrap().to_string();
+    let sentences = about.split("\n\n").map(|text| format!("{}.", text.trim_end_matches('.')));
+    let mut text = format!("\n{level} {name}\n\n{}\n", Vec::from_iter(sentences).join(" "));
+
+    let is_everywhere = |arg: &&Arg| ["folder", "json", "help"].contains(&arg.get_id().as_str());
+    let own = command.get_arguments().filter(|it| !it.is_hide_set() && !is_everywhere(it));
+    let (filters, own): (Vec<_>, Vec<_>) = own.partition(is_filter);
+    let mut items: String = own.into_iter().map(flag_item).collect();
+    items.extend(filters.first().map(|_| "- The [filters](#filters)\n"));
+    if !items.is_empty() {
+        text += &format!("\n{items}");
+    }
+    let examples: String = help::examples(command).flat_map(|line| [line, "\n"]).collect();
+    if !examples.is_empty() {
+        text += &format!("\n```sh\n{examples}```\n");
+    }
+    text
+}
+
+fn is_filter(arg: &&Arg) -> bool {
+    arg.get_help_heading() == Some("Filters")
+}
+
+fn flag_item(arg: &Arg) -> String {
+    let quoted = |words: Vec<String>| format!("`{}`", words.join("`, `"));
+    let short = arg.get_short().map(|letter| format!("`-{letter}`, ")).unwrap_or_default();
+    let mut item = format!("- {short}`{arg}`");
+    if let Some(aliases) = arg.get_all_aliases() {
+        item +=
+            &format!(" (also {})", quoted(aliases.iter().map(|it| format!("--{it}")).collect()));
+    }
+    item += &format!(": {}.", arg.get_help().unwrap());
+    if arg.get_action().takes_values() {
+        let values =
+            Vec::from_iter(arg.get_possible_values().iter().map(|it| it.get_name().into()));
+        if !values.is_empty() && !arg.is_hide_possible_values_set() {
+            item += &format!(" One of {}.", quoted(values));
+        }
+        let defaults =
+            Vec::from_iter(arg.get_default_values().iter().map(|it| it.display().to_string()));
+        if !defaults.is_empty() {
+            item += &format!(" Default: {}.", quoted(defaults));
+        }
+    }
+    item + "\n"
 }

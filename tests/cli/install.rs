@@ -54,7 +54,7 @@ fn clients_are_found_by_folder_or_program() {
     assert_snapshot!(found("true"), @r#"
     exit 1
     --- stderr
-    {"error":"found no coding agent in this project, your home or your PATH","details":"name the ones you use: --clients claude,codex,gemini,copilot,cursor,opencode,pi,droid,grok,kimi,crush,windsurf,devin,antigravity"}
+    {"error":"found no coding agent in this project, your home or your PATH","details":"name the ones you use: --client claude,codex,gemini,copilot,cursor,opencode,pi,droid,grok,kimi,crush,windsurf,devin,antigravity"}
     "#);
 }
 

@@ -16,6 +16,7 @@ mod ci_status;
 mod clients_support;
 mod code_search;
 mod collect;
+mod command_line;
 mod config;
 mod conformance;
 mod cowork;

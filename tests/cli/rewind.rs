@@ -230,7 +230,7 @@ fn it_shows_asks_and_names_what_it_leaves() {
       large.csv  too large
     --- stderr
     error: nothing was changed, because there is no terminal to ask on
-    hint: add --force to rewind, or --dry-run to only look
+    hint: add --yes to rewind, or --dry-run to only look
     ");
     assert_eq!(world.run("interlinked rewind --json", "y\n").code, Some(1));
     world.sh("interlinked rewind --dry-run --force");

@@ -249,7 +249,7 @@ fn mistakes_get_a_next_step_and_an_empty_project_stays_empty() {
 #[test]
 fn help_describes_commands_that_were_not_named() {
     let world = world();
-    assert!(world.sh("interlinked --help").contains("Search, sum up and look after"));
+    assert!(world.sh("interlinked --help").contains("Guard this project"));
     for line in ["interlinked data --help", "interlinked help data"] {
         let help = world.sh(line);
         assert!(

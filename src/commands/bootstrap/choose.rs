@@ -27,7 +27,7 @@ pub enum Command {
         #[arg(required_unless_present = "command", conflicts_with = "command")]
         vault: Option<PathBuf>,
         /// A shell command that prints the card. It is run in your home
-        #[arg(long, value_name = "LINE", value_parser = NonEmptyStringValueParser::new())]
+        #[arg(long, value_name = "COMMAND", value_parser = NonEmptyStringValueParser::new())]
         command: Option<String>,
     },
     /// Make a vault, unless the folder is one already, and use it

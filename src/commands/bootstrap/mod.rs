@@ -26,10 +26,10 @@ const NO_VAULT: &str = "No vault is set. To make one, run: interlinked bootstrap
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The client that the card is for, whose size limit then applies [default: each that is enabled]
-    #[arg(long, value_name = "NAME", value_parser = client_parser())]
-    harness: Option<&'static Client>,
+    #[arg(long, alias = "harness", value_name = "CLIENT", value_parser = client_parser())]
+    client: Option<&'static Client>,
     /// Answer as that client's hook, for settings that you write yourself
-    #[arg(long, requires = "harness")]
+    #[arg(long, requires = "client")]
     hook: bool,
     /// The client's event to answer [default: the one that brings the card]
     #[arg(long, requires = "hook", value_name = "NAME")]
@@ -56,13 +56,13 @@ struct Report {
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         if let Some(command) = self.command {
-            if self.harness.is_some() {
+            if self.client.is_some() {
                 return Err(anyhow!("a vault is set for all clients at once"))
-                    .hint("omit --harness");
+                    .hint("omit --client");
             }
             return command.run(project, ui);
         }
-        if let Some(client) = self.harness.filter(|_| self.hook) {
+        if let Some(client) = self.client.filter(|_| self.hook) {
             if ui.json {
                 return Err(anyhow!("--hook and --json are two forms of output")).hint("give one");
             }
@@ -72,9 +72,9 @@ impl Args {
             ui.relay(&inert_json(&stdout), &stderr)?;
             return Ok((exit as u8).into());
         }
-        let report = Report { harness: self.harness.map(|client| client.id), ..Report::default() };
+        let report = Report { harness: self.client.map(|client| client.id), ..Report::default() };
         let clients =
-            self.harness.map_or_else(|| enabled(project).unwrap_or_default(), |it| vec![it]);
+            self.client.map_or_else(|| enabled(project).unwrap_or_default(), |it| vec![it]);
         let report = match load_for_each(project, &clients) {
             None => Report { ok: true, ..report },
             Some(Ok(card)) => Report {

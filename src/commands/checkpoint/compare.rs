@@ -9,7 +9,9 @@ use crate::ui::Ui;
 /// List the files that differ between two checkpoints
 #[derive(Debug, clap::Args)]
 pub struct Args {
+    /// The earlier one's id, or the start of it
     from: String,
+    /// The later one's
     to: String,
 }
 

@@ -23,7 +23,7 @@ pub struct Args {
 #[derive(Debug, clap::Args)]
 pub struct Selection {
     /// Those older than this: a number of days, 12h, 2w or a date
-    #[arg(long, value_name = "AGE")]
+    #[arg(long, value_name = "WHEN")]
     pub older_than: Option<String>,
     /// All but this many of the latest
     #[arg(long, value_name = "COUNT")]

@@ -13,8 +13,8 @@ use crate::ui::{Hint, Ui};
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// A folder that does not exist yet
-    #[arg(long, value_name = "DIR")]
-    output: PathBuf,
+    #[arg(long, alias = "output", value_name = "FOLDER")]
+    out: PathBuf,
     /// A JSON file with `deniedTools` and `deniedPaths`
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
@@ -31,9 +31,8 @@ impl Args {
         let policy = self.policy.as_deref().map(Policy::read).transpose();
         let policy = policy.hint(r#"write it as {"schema": 1, "deniedPaths": ["/a/path"]}"#)?;
         let guards = [vec![own_binary()?], self.binary].concat();
-        let package = build(&self.output, &policy.unwrap_or_default(), &guards).hint(
-            "nothing was made; --output takes a new folder, and --binary an interlinked-hook",
-        )?;
+        let package = build(&self.out, &policy.unwrap_or_default(), &guards)
+            .hint("nothing was made; --out takes a new folder, and --binary an interlinked-hook")?;
         if !package.platforms.contains(&CLOUD) {
             ui.warn(format!(
                 "a cloud session will refuse every call until you add a {CLOUD} build with --binary"

@@ -24,11 +24,11 @@ pub struct Filters {
     #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     session: Option<String>,
     /// Only this agent, subagent or client
-    #[arg(long, visible_alias = "agent", value_name = "NAME")]
-    actor: Option<String>,
+    #[arg(long, alias = "actor", value_name = "NAME")]
+    agent: Option<String>,
     /// Only this client, such as claude or codex
-    #[arg(long, value_name = "NAME")]
-    provider: Option<String>,
+    #[arg(long, alias = "provider", value_name = "CLIENT")]
+    client: Option<String>,
     /// Only this model
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
@@ -42,7 +42,7 @@ pub struct Filters {
     #[arg(long, value_name = "ID")]
     check: Option<String>,
     /// Only records of this kind, such as guard_block or user_prompt
-    #[arg(long, visible_alias = "type", value_name = "KIND")]
+    #[arg(long, alias = "type", value_name = "KIND")]
     kind: Option<String>,
     /// Only this decision or outcome, such as allow, warn, ask or block
     #[arg(long, value_name = "WORD")]
@@ -91,8 +91,8 @@ impl Filters {
             category: flags.category,
             live_only: flags.no_archives,
             kind: flags.kind,
-            actor: flags.actor,
-            provider: flags.provider,
+            actor: flags.agent,
+            provider: flags.client,
             model: flags.model,
             tool: flags.tool,
             decision: flags.decision,

@@ -15,12 +15,12 @@ use super::{configure, index};
 use crate::commands::compact::{self, compact};
 use crate::ui::{Hint, Ui};
 
-/// Rotate and index the record as `data configure` says. Without --execute, only show the plan
+/// Rotate and index the record as `data configure` says. Without --apply, only show the plan
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Carry the plan out
-    #[arg(long)]
-    execute: bool,
+    #[arg(long, alias = "execute")]
+    apply: bool,
     /// Rotate the logs that are due, even if auto-compact is off
     #[arg(long)]
     compact: bool,
@@ -48,7 +48,7 @@ impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let config = Config::load(project);
         let report = self.maintain(project, &config, ui);
-        if self.execute && project.is_set_up() {
+        if self.apply && project.is_set_up() {
             let _ = upkeep::note(&config.data_dir, report.as_ref().err().map(Ui::message));
         }
         ui.report(&report?)?;
@@ -63,14 +63,14 @@ impl Args {
             keep_bytes: u64::from(settings.keep_live_mb) << 20,
             waits_for_sync: config.syncs(),
         };
-        let rotations = match (self.execute, rotates) {
+        let rotations = match (self.apply, rotates) {
             (true, false) => compact::Report { dry_run: false, logs: Vec::new() },
-            _ => compact(project, config, policy, !self.execute, ui)?,
+            _ => compact(project, config, policy, !self.apply, ui)?,
         };
         let index = self.index || settings.auto_index && !self.no_index;
-        let is_due = index && self.execute && config.data_dir.is_dir();
+        let is_due = index && self.apply && config.data_dir.is_dir();
         let indexed = is_due.then(|| index_a_batch(project, config, &settings, ui)).transpose()?;
-        Ok(Report { executed: self.execute, compact: rotates, index, rotations, indexed })
+        Ok(Report { executed: self.apply, compact: rotates, index, rotations, indexed })
     }
 }
 
@@ -106,7 +106,7 @@ impl Display for Report {
             None => writeln!(f, "One batch of what is new would be indexed.")?,
         }
         if !self.executed {
-            writeln!(f, "Nothing was changed; to carry this out, add --execute.")?;
+            writeln!(f, "Nothing was changed; to carry this out, add --apply.")?;
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use crate::ui::{Ui, columns};
 /// Show a commit with its checkpoints: those it links, and those taken on it or on its parents
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// [default: HEAD]
+    /// The commit to show [default: HEAD]
     #[arg(long, value_name = "COMMIT")]
     commit: Option<String>,
 }

@@ -22,6 +22,7 @@ pub struct Args {
     /// Its id, or the start of it [default: the latest]
     #[arg(long, value_name = "ID")]
     checkpoint: Option<String>,
+    /// The commit that is to name it
     #[arg(long, value_name = "COMMIT", default_value = "HEAD")]
     commit: String,
     /// Amend the commit's message. It must be HEAD, and what is staged stays out of it

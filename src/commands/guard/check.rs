@@ -21,7 +21,7 @@ pub struct Args {
     #[arg(long, num_args = 1.., value_name = "PATH", conflicts_with = "hook")]
     files: Vec<PathBuf>,
     /// Act as this hook of git's, which is silent unless there is a conflict
-    #[arg(long, value_parser = [PRE_COMMIT, PRE_PUSH])]
+    #[arg(long, hide = true, value_parser = [PRE_COMMIT, PRE_PUSH])]
     hook: Option<String>,
 }
 

@@ -44,7 +44,7 @@ impl Chores for Upkeep<'_> {
         }
         (self.is_behind, self.ran_at) = (false, Some(Instant::now()));
         Settings::load(self.log.dir()).ok().filter(|it| it.auto_index || it.auto_compact)?;
-        Some(chore(&self.program, self.project, &["data", "maintain", "--execute"]))
+        Some(chore(&self.program, self.project, &["data", "maintain", "--apply"]))
     }
 }
 

@@ -10,6 +10,7 @@ use interlinked_model::text::printable;
 use interlinked_project::Project;
 use serde::Serialize;
 
+use crate::flags;
 use crate::installer::{Explained, client_parser, own_binary};
 use crate::ui::{Hint, Ui};
 
@@ -23,13 +24,12 @@ use crate::ui::{Hint, Ui};
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The clients, separated by commas [default: all that are on the PATH]
-    #[arg(long = "client", alias = "clients", value_name = "NAME")]
+    #[arg(long = "client", alias = "clients", value_name = "CLIENT")]
     #[arg(value_delimiter = ',', value_parser = client_parser())]
     clients: Vec<&'static Client>,
     /// Give up on one turn of a client after this long
-    #[arg(long, value_name = "SECONDS", default_value_t = 180)]
-    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
-    timeout: u64,
+    #[arg(long, value_name = "DURATION", default_value = "3m", value_parser = flags::seconds)]
+    timeout: Duration,
     /// Keep each scratch folder, with the client's output and the model's requests
     #[arg(long)]
     keep: bool,
@@ -95,7 +95,7 @@ impl Args {
 
     /// A client that cannot be run does not keep the next from being tried.
     fn try_one(&self, program: Program, hook: &Path) -> anyhow::Result<Tried> {
-        let trial = Trial::new(&program, Duration::from_secs(self.timeout), self.keep);
+        let trial = Trial::new(&program, self.timeout, self.keep);
         let trial = trial.or_else(explain)?;
         let kept = self.keep.then(|| trial.folder());
         let (result, error) = match trial.run(hook) {

@@ -13,6 +13,7 @@ use serde::Serialize;
 use super::chores::{Checks, Upkeep};
 use super::team::{Courier, Errand};
 use super::watch::Watch;
+use crate::flags;
 use crate::ui::{Hint, Ui};
 
 pub const RESTART: &str = "interlinked harness restart";
@@ -22,9 +23,9 @@ pub struct Start {
     /// Stay in the foreground
     #[arg(long)]
     no_daemon: bool,
-    /// Exit after this many seconds in which no agent did anything
-    #[arg(long, value_name = "SECONDS", default_value_t = 1800)]
-    idle_timeout: u64,
+    /// Exit when no agent has done anything for this long
+    #[arg(long, value_name = "DURATION", default_value = "30m", value_parser = flags::seconds)]
+    idle_timeout: Duration,
     #[arg(long, hide = true, requires = "no_daemon")]
     detach: bool,
 }
@@ -56,7 +57,7 @@ impl Start {
             if !self.detach && !matches!(daemon::state(project), State::Stopped) {
                 ui.warn("another process has the daemon's place; see `interlinked harness status`");
             }
-            let idle_timeout = Duration::from_secs(self.idle_timeout);
+            let idle_timeout = self.idle_timeout;
             let mut upkeep = Upkeep::new(project, program.clone());
             let mut checks = Checks { project, program: program.clone() };
             let mut watch = Watch::new(project, program.clone());
@@ -68,7 +69,8 @@ impl Start {
             let served = daemon::serve(project, &options, lanes);
             return fail(ui, explained(served.map_err(|error| Error::Startup(error.to_string()))));
         }
-        match daemon::start(project, &program, &[format!("--idle-timeout={}", self.idle_timeout)]) {
+        let flag = format!("--idle-timeout={}", self.idle_timeout.as_secs_f64());
+        match daemon::start(project, &program, &[flag]) {
             Ok(status) => report(project, State::Running(status), ui),
             Err(error @ Error::Zombie(_)) => explained(Err(error)),
             Err(error) => fail(ui, explained(Err(error))),

@@ -17,7 +17,7 @@ use crate::ui::{Hint, Ui, columns};
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// How many of the latest rows to read
-    #[arg(long, value_name = "N", default_value_t = 10_000)]
+    #[arg(long, value_name = "COUNT", default_value_t = 10_000)]
     limit: usize,
 }
 

@@ -18,24 +18,25 @@ use crate::ui::{Hint, Ui};
 ///
 /// Exits 0 when the call would run, and 1 when it would be stopped.
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:
-  interlinked harness test 'git reset --hard'
-  interlinked harness test --tool Read .env
-  interlinked harness test --tool mcp__db__query '{\"sql\": \"DROP TABLE a\"}'
-  interlinked harness test --write notes.txt --from-file draft.txt")]
 pub struct Args {
     /// A shell command; for another tool, a path or its arguments as JSON
     #[arg(required_unless_present_any = ["write", "edit", "tool"], conflicts_with_all = ["write", "edit"])]
     command: Option<String>,
     /// The tool, by its client's name for it [default: Bash]
-    #[arg(long, conflicts_with_all = ["write", "edit"])]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["write", "edit"])]
     tool: Option<String>,
     /// Judge writing this whole file
     #[arg(long, value_name = "FILE", conflicts_with = "edit")]
     write: Option<PathBuf>,
     /// Take the content to write from this file
-    #[arg(long, value_name = "FILE", requires = "write", conflicts_with = "stdin")]
-    from_file: Option<PathBuf>,
+    #[arg(
+        long,
+        alias = "from-file",
+        value_name = "FILE",
+        requires = "write",
+        conflicts_with = "stdin"
+    )]
+    from: Option<PathBuf>,
     /// Take the content to write from standard input
     #[arg(long, requires = "write")]
     stdin: bool,
@@ -43,10 +44,10 @@ pub struct Args {
     #[arg(long, value_name = "FILE", requires = "new")]
     edit: Option<PathBuf>,
     /// The text to replace
-    #[arg(long, requires = "edit", allow_hyphen_values = true)]
+    #[arg(long, requires = "edit", value_name = "TEXT", allow_hyphen_values = true)]
     old: Option<String>,
     /// The text to put in its place
-    #[arg(long, requires = "edit", allow_hyphen_values = true)]
+    #[arg(long, requires = "edit", value_name = "TEXT", allow_hyphen_values = true)]
     new: Option<String>,
 }
 
@@ -111,12 +112,11 @@ impl Args {
     }
 
     fn content(&self) -> anyhow::Result<String> {
-        match &self.from_file {
+        match &self.from {
             Some(file) => {
                 let bytes =
                     std::fs::read(file).with_context(|| format!("cannot read {}", file.display()));
-                Ok(String::from_utf8_lossy(&bytes.hint("give --from-file a file that exists")?)
-                    .into())
+                Ok(String::from_utf8_lossy(&bytes.hint("give --from a file that exists")?).into())
             }
             None if self.stdin => Ok(std::io::read_to_string(std::io::stdin())?),
             None => Ok(String::new()),

@@ -11,6 +11,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::warm;
+use crate::flags;
 use crate::ledger::{explained, set_up};
 use crate::ui::{Ui, columns};
 
@@ -27,9 +28,10 @@ enum Command {
     Status,
     /// Run the tests of the package that you are in, with coverage. Installs nothing
     Warm {
-        /// How long they may take
-        #[arg(long, value_name = "MS", default_value_t = 600_000)]
-        timeout: u64,
+        /// How long they may take; a bare number counts milliseconds
+        #[arg(long, value_name = "DURATION", default_value = "10m")]
+        #[arg(value_parser = flags::milliseconds)]
+        timeout: Duration,
     },
 }
 
@@ -65,7 +67,7 @@ impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let ran = match self.command {
             Command::Status => Vec::new(),
-            Command::Warm { timeout } => warm::run(project, Duration::from_millis(timeout))?,
+            Command::Warm { timeout } => warm::run(project, timeout)?,
         };
         let files = project.repository.as_ref().map(|it| it.files_below(&project.root));
         let coverage = Coverage::find(&project.root, files.transpose()?.unwrap_or_default());

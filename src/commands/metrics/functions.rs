@@ -19,8 +19,8 @@ const HEADING: [&str; 8] =
 #[group(id = "functions")]
 pub struct Args {
     /// How many to list
-    #[arg(long, default_value_t = 25, value_name = "N")]
-    top: usize,
+    #[arg(long, alias = "top", default_value_t = 25, value_name = "COUNT")]
+    limit: usize,
     /// Also measure tests and their helpers
     #[arg(long)]
     include_tests: bool,
@@ -68,7 +68,7 @@ impl Args {
             b.risk().total_cmp(&a.risk()).then(b.function.cognitive.cmp(&a.function.cognitive))
         });
         let (total, with_coverage) = (rows.len(), rows.iter().filter_map(|row| row.crap).count());
-        rows.truncate(self.top);
+        rows.truncate(self.limit);
         let not_measured = [scope.unlisted.clone(), unread].concat();
         let report = Report { functions: rows, total, with_coverage, not_measured };
         report_as(ui, &report, || report.page())?;

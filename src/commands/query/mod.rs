@@ -22,13 +22,13 @@ pub struct Args {
     /// A name that `interlinked query` or `data catalog` lists, or a .jsonl file
     source: Option<String>,
     /// Read this file of JSON lines instead
-    #[arg(long, value_name = "PATH", conflicts_with = "source")]
+    #[arg(long, value_name = "FILE", conflicts_with = "source")]
     file: Option<PathBuf>,
     /// Only rows where FIELD=TEXT, FIELD!=TEXT, FIELD~=PART or FIELD>NUMBER (also >=, <, <=)
     #[arg(long = "where", value_name = "CONDITION")]
     conditions: Vec<Condition>,
     /// The fields to show, such as tool,tool_input.command
-    #[arg(long, value_name = "FIELDS", value_delimiter = ',', conflicts_with = "by")]
+    #[arg(long, value_name = "FIELD", value_delimiter = ',', conflicts_with = "by")]
     fields: Vec<String>,
     /// Count the rows by this field
     #[arg(long, value_name = "FIELD")]
@@ -43,8 +43,8 @@ pub struct Args {
     #[arg(long, default_value_t = 20, value_name = "COUNT")]
     limit: usize,
     /// Read at most this many rows from the end
-    #[arg(long, default_value_t = 20_000, value_name = "COUNT")]
-    last: u64,
+    #[arg(long, alias = "last", default_value_t = 20_000, value_name = "COUNT")]
+    max_records: u64,
     /// Read at most this many MiB from the end
     #[arg(long, default_value_t = 64, value_name = "MIB")]
     max_mb: u32,
@@ -63,7 +63,7 @@ impl Args {
             (None, Some(name)) => Target::named(project, name)?,
             (None, None) => return list_presets(ui),
         };
-        let reader = reader.within(Budget::new(self.max_mb, self.last));
+        let reader = reader.within(Budget::new(self.max_mb, self.max_records));
         let since = since(self.since.as_deref(), &ZonedDateTime::now())?;
         let filter =
             Filter { sources: Vec::from_iter(source), since, live_only: true, ..Filter::default() };

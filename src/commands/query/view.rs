@@ -60,7 +60,7 @@ impl Args {
     pub(super) fn footer(&self, coverage: &Coverage, has_more: bool) -> String {
         let read = match coverage.limited_by {
             _ if coverage.sources.is_empty() => return "It is not recorded here.".into(),
-            Some(Limit::Records) => format!("the last {} rows (--last)", self.last),
+            Some(Limit::Records) => format!("the last {} rows (--max-records)", self.max_records),
             Some(Limit::Bytes) => format!("the last {} MiB (--max-mb)", self.max_mb),
             None => "all".into(),
         };

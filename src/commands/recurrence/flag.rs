@@ -19,7 +19,7 @@ pub struct Args {
     #[arg(long, value_name = "TEXT")]
     message: Option<String>,
     /// The rule or check that should have caught it
-    #[arg(long, value_name = "ID")]
+    #[arg(long = "check", alias = "check-id", value_name = "ID")]
     check_id: Option<String>,
     /// Where it happened, from the project's root
     #[arg(long, value_name = "PATH")]

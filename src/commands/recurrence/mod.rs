@@ -53,16 +53,16 @@ struct List {
     #[arg(long, value_parser = PossibleValuesParser::new(Kind::ALL.map(Kind::name)))]
     kind: Option<String>,
     /// How many to show
-    #[arg(long, default_value_t = 20, value_name = "COUNT")]
-    top: usize,
+    #[arg(long, alias = "top", default_value_t = 20, value_name = "COUNT")]
+    limit: usize,
     /// Only what is newer than this: 90m, 1.5h, 2d or a date
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
     /// Only this client, such as claude or codex
-    #[arg(long, value_name = "NAME")]
-    agent_source: Option<String>,
+    #[arg(long, alias = "agent-source", value_name = "CLIENT")]
+    client: Option<String>,
     /// Only this rule, check or tool
-    #[arg(long, value_name = "ID")]
+    #[arg(long = "check", alias = "check-id", value_name = "ID")]
     check_id: Option<String>,
 }
 
@@ -88,14 +88,14 @@ impl Args {
 impl List {
     fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<()> {
         let since = since(self.since.as_deref(), &ZonedDateTime::now())?;
-        let filter = Filter { provider: self.agent_source, since, ..Filter::default() };
+        let filter = Filter { provider: self.client, since, ..Filter::default() };
         let (all, coverage) = occurrences(&reader(project), &filter);
         let wanted = all.iter().filter(|one| {
             self.kind.as_ref().is_none_or(|kind| kind == one.kind.name())
                 && (self.check_id.is_none() || self.check_id == one.check_id)
         });
         let heading = ["COUNT", "SESSIONS", "FILES", "LAST", "SIGNATURE"];
-        Table::new((group(wanted), coverage), self.top).report(ui, heading, |one| {
+        Table::new((group(wanted), coverage), self.limit).report(ui, heading, |one| {
             let [count, sessions, files] =
                 [one.count, one.distinct_sessions, one.distinct_files].map(|it| it.to_string());
             [count, sessions, files, time(one.last_seen), one.signature.clone()]

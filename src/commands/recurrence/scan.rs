@@ -16,8 +16,8 @@ use crate::ui::{Hint, Ui, columns};
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Only these folders [default: the whole project]
-    #[arg(long, value_name = "FOLDER", num_args = 1..)]
-    root: Vec<PathBuf>,
+    #[arg(long, alias = "root", value_name = "PATH", num_args = 1..)]
+    path: Vec<PathBuf>,
     /// Add the result to the record, for `recurrence list` and `data recurrence-inventory`
     #[arg(long)]
     record: bool,
@@ -31,7 +31,7 @@ impl Args {
         let folders = self.folders(project)?;
         let scan = recurrence::scan(repository, &project.root, &folders)
             .context("cannot list the files")
-            .hint("give --root a folder in the repository")?;
+            .hint("give --path a folder in the repository")?;
         if self.record {
             let scope = Vec::from_iter(folders.iter().map(|it| project.display(it))).join(", ");
             let (known, _) =
@@ -51,10 +51,10 @@ impl Args {
         let find = |folder: &PathBuf| {
             let found =
                 folder.canonicalize().with_context(|| format!("cannot find {}", folder.display()));
-            found.hint("give --root a folder in the repository")
+            found.hint("give --path a folder in the repository")
         };
-        let mut folders = self.root.iter().map(find).collect::<Result<Vec<_>, _>>()?;
-        folders.extend(self.root.is_empty().then(|| project.root.clone()));
+        let mut folders = self.path.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+        folders.extend(self.path.is_empty().then(|| project.root.clone()));
         folders.sort();
         Ok(folders)
     }

@@ -16,9 +16,9 @@ use crate::ui::{Hint, Ui};
 
 #[derive(Debug, Clone, Copy, clap::Args)]
 pub struct Consent {
-    /// Do not ask
-    #[arg(long, short)]
-    pub force: bool,
+    /// Do not ask first
+    #[arg(short, long, alias = "force", short_alias = 'f')]
+    pub yes: bool,
     /// Only show what would change
     #[arg(long)]
     pub dry_run: bool,
@@ -68,7 +68,7 @@ pub fn perform(
 ) -> anyhow::Result<ExitCode> {
     let mut report = Report::of(goal, &preview, consent.dry_run);
     if !consent.dry_run && !report.changes.is_empty() {
-        if !consent.force {
+        if !consent.yes {
             report.ask(ui)?;
         }
         report.apply(project, preview)?;
@@ -103,7 +103,7 @@ impl Report {
         }
         if !ui.can_ask() {
             return Err(anyhow!("nothing was changed, because there is no terminal to ask on"))
-                .hint("add --force to rewind, or --dry-run to only look");
+                .hint("add --yes to rewind, or --dry-run to only look");
         }
         ui.confirm("Rewind?")
     }

@@ -26,7 +26,7 @@ pub struct Similar {
     /// The file that has it
     file: PathBuf,
     /// Any of its lines
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "NUMBER")]
     line: u32,
     #[command(flatten)]
     narrow: Narrow,
@@ -35,8 +35,8 @@ pub struct Similar {
 #[derive(Debug, clap::Args)]
 struct Narrow {
     /// How many to list
-    #[arg(long, default_value_t = 10, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
-    top: u16,
+    #[arg(long, alias = "top", default_value_t = 10, value_name = "COUNT", value_parser = clap::value_parser!(u16).range(1..))]
+    limit: u16,
     /// Only functions in this language
     #[arg(long, value_parser = LANGUAGES, ignore_case = true)]
     language: Option<String>,
@@ -66,7 +66,11 @@ impl Similar {
 impl Narrow {
     fn filter(self, project: &Project) -> anyhow::Result<Filter> {
         let language = self.language.map(|name| name.to_lowercase());
-        Ok(Filter { top: self.top.into(), language, path: inside(project, self.path.as_deref())? })
+        Ok(Filter {
+            top: self.limit.into(),
+            language,
+            path: inside(project, self.path.as_deref())?,
+        })
     }
 }
 

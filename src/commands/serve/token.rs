@@ -13,15 +13,16 @@ use crate::ui::{Ui, columns};
 pub enum Command {
     /// Make a token that acts as a user, and print it once
     Create {
+        /// Whom it acts as
         user: String,
         /// What it is for
-        #[arg(long, default_value = "token")]
+        #[arg(long, value_name = "TEXT", default_value = "token")]
         label: String,
         /// Let it reach only this one of the user's workspaces
         #[arg(long, value_name = "NAME")]
         workspace: Option<String>,
-        /// How long it lasts
-        #[arg(long, default_value_t = 365, value_parser = value_parser!(i64).range(1..=3650))]
+        /// How many days it lasts
+        #[arg(long, value_name = "COUNT", default_value_t = 365, value_parser = value_parser!(i64).range(1..=3650))]
         days: i64,
         /// Let it read /metrics, and nothing else
         #[arg(long, conflicts_with = "workspace")]
@@ -30,7 +31,10 @@ pub enum Command {
     /// List the tokens and logins in force
     List,
     /// End a token or a login at once
-    Revoke { id: String },
+    Revoke {
+        /// As `serve token list` shows it
+        id: String,
+    },
 }
 
 impl Command {

@@ -14,6 +14,7 @@ use crate::ui::{Ui, columns};
 pub enum Command {
     /// Add a person, and show their new password once
     Add {
+        /// The name that they log in with
         name: String,
         /// Their workspace, which is made if need be; may be repeated
         #[arg(long = "workspace", value_name = "NAME", default_value = admin::DEFAULT_WORKSPACE)]
@@ -26,16 +27,30 @@ pub enum Command {
     },
     /// Give a person a new password, and end the logins of the old one
     Password {
+        /// The name that they log in with
         name: String,
         #[command(flatten)]
         password: Source,
     },
     /// Make a person a member of a workspace, which is made if need be
-    Join { name: String, workspace: String },
+    Join {
+        /// The name that they log in with
+        name: String,
+        /// Its id or its name
+        workspace: String,
+    },
     /// Take a person out of a workspace
-    Leave { name: String, workspace: String },
+    Leave {
+        /// The name that they log in with
+        name: String,
+        /// Its id or its name
+        workspace: String,
+    },
     /// Remove a person and all their logins; what their agents wrote stays
-    Remove { name: String },
+    Remove {
+        /// The name that they log in with
+        name: String,
+    },
     /// List the users and their workspaces
     List,
 }

@@ -10,7 +10,10 @@ use crate::ui::{Ui, columns};
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Make a workspace, unless there is one of that name
-    Add { name: String },
+    Add {
+        /// What people will call it
+        name: String,
+    },
     /// List all workspaces
     List,
 }

@@ -30,10 +30,12 @@ enum Command {
     Create(Create),
     /// Show a task with its description
     Show {
+        /// Its number, as `tasks list` shows it
         id: i64,
     },
     /// Take a task; of all who try, one succeeds and the others exit 1
     Claim {
+        /// Its number, as `tasks list` shows it
         id: i64,
     },
     /// Mark a task as done
@@ -59,6 +61,7 @@ struct Create {
 
 #[derive(Debug, clap::Args)]
 struct Change {
+    /// Its number, as `tasks list` shows it
     id: i64,
     /// Even if it is another agent's
     #[arg(long)]

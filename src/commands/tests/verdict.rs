@@ -12,6 +12,7 @@ use interlinked_scenarios::{self as scenarios, Case, Gate, Mode, Policy, Tree};
 use serde::Serialize;
 
 use super::{NO_VERDICT, policy};
+use crate::flags;
 use crate::ledger::{explained, owe_scenarios};
 use crate::ui::{Ui, columns};
 
@@ -20,9 +21,10 @@ use crate::ui::{Ui, columns};
 pub struct Run {
     #[command(flatten)]
     selection: Selection,
-    /// How long each command may take
-    #[arg(long, value_name = "MS", default_value_t = 600_000)]
-    timeout: u64,
+    /// How long each command may take; a bare number counts milliseconds
+    #[arg(long, value_name = "DURATION", default_value = "10m")]
+    #[arg(value_parser = flags::milliseconds)]
+    timeout: Duration,
 }
 
 /// Exit 0 if every required scenario has passed on these bytes, 1 if not, and 2 if that is unknown
@@ -32,10 +34,10 @@ pub struct Check {
     #[arg(long)]
     staged: bool,
     /// Judge this commit
-    #[arg(long, value_name = "REV", conflicts_with = "staged")]
-    revision: Option<String>,
+    #[arg(long, alias = "revision", value_name = "COMMIT", conflicts_with = "staged")]
+    commit: Option<String>,
     /// Also fail if the policy requires less than it did in this commit
-    #[arg(long, value_name = "REV")]
+    #[arg(long, value_name = "COMMIT")]
     base: Option<String>,
     /// Only the projects that have this gate
     #[arg(long, value_parser = ["commit", "ci"])]
@@ -78,8 +80,8 @@ impl Run {
         // Before any time is spent on a run whose receipt could not be kept.
         reconciled(project, &whole)?;
         for case in chosen.cases() {
-            let timeout = Duration::from_millis(self.timeout);
-            let (obligation, receipt) = scenarios::run(case, &Tree::working(project)?, timeout)?;
+            let (obligation, receipt) =
+                scenarios::run(case, &Tree::working(project)?, self.timeout)?;
             let mut ledger = explained(Ledger::open_damaged(project, &data_dir))?;
             ledger.file(&obligation, receipt);
             explained(ledger.commit())?;
@@ -100,8 +102,8 @@ pub fn status(project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
 
 impl Check {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
-        let tree = match self.staged || self.revision.is_some() {
-            true => Tree::stored(project, self.revision.as_deref())?,
+        let tree = match self.staged || self.commit.is_some() {
+            true => Tree::stored(project, self.commit.as_deref())?,
             false => Tree::working(project)?,
         };
         let base =

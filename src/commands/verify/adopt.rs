@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
     /// Also record the findings of these checks, which the floor has never covered
-    #[arg(long, value_name = "IDS", value_delimiter = ',')]
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
     add: Vec<String>,
 }
 

@@ -33,10 +33,10 @@ pub struct Args {
     #[arg(long, value_name = "COMMIT")]
     base: Option<String>,
     /// Run only these checks
-    #[arg(long, value_name = "IDS", value_delimiter = ',')]
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
     only: Vec<String>,
     /// Leave out these checks
-    #[arg(long, value_name = "IDS", value_delimiter = ',')]
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
     skip: Vec<String>,
     /// Also run the built-in checks that are off by default
     #[arg(long)]
@@ -48,7 +48,7 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// The same as --format sarif
-    #[arg(long, conflicts_with = "format")]
+    #[arg(long, hide = true, conflicts_with = "format")]
     sarif: bool,
 }
 

@@ -43,6 +43,7 @@ enum Command {
     Acknowledge {
         /// The file, or its id, as `status` gives it with the next two
         id: String,
+        /// The number that `status` gives that version
         generation: usize,
         /// The version's hash, or its first 12 digits
         identity: String,
