@@ -1,11 +1,11 @@
 //! What the commands for tasks and messages share.
 
 use clap::builder::{PossibleValuesParser, RangedI64ValueParser, TypedValueParser};
-use interlinked_desk::{Desk, Error};
+use interlinked_desk::Desk;
 use interlinked_project::Project;
 use interlinked_store::{Error as Refusal, MAX_PAGE};
 
-use crate::ui::Hint;
+use crate::advice::Advise;
 
 /// The name of whoever runs a command outside any agent's session.
 const TERMINAL: &str = "terminal";
@@ -28,49 +28,4 @@ where
 
 pub fn page_size() -> RangedI64ValueParser<u32> {
     RangedI64ValueParser::new().range(1..=i64::from(MAX_PAGE))
-}
-
-pub trait Advise<T> {
-    /// Adds the next step.
-    fn advise(self) -> anyhow::Result<T>;
-}
-
-impl<T> Advise<T> for Result<T, Error> {
-    fn advise(self) -> anyhow::Result<T> {
-        let next_step = self.as_ref().err().map_or("", next_step).to_owned();
-        self.hint(next_step)
-    }
-}
-
-impl<T> Advise<T> for interlinked_remote::Result<T> {
-    fn advise(self) -> anyhow::Result<T> {
-        self.map_err(Error::Team).advise()
-    }
-}
-
-fn next_step(error: &Error) -> &str {
-    match error {
-        Error::Team(error) => error.next_step(),
-        Error::NoProject => "run it in your repository, or name that with -C",
-        Error::Refused(Refusal::NoSuchTask(_)) => "`interlinked tasks list` shows them",
-        Error::Refused(Refusal::Claimed { .. } | Refusal::Assigned { .. }) => {
-            "leave it to that agent; if it is gone, `interlinked tasks release --force <id>` frees it"
-        }
-        Error::Refused(Refusal::ClaimedByCaller { .. }) => {
-            "go on if you claimed it or were handed it; if not, one who shares your name has it"
-        }
-        Error::Refused(Refusal::Completed(_)) => "create a new task for what is left to do",
-        Error::Refused(Refusal::TooNew(_)) => "upgrade interlinked; the store was left as it is",
-        Error::Refused(_) => "nothing was changed; correct it and try again",
-        Error::Authorship(_) => "leave out --include-files",
-        Error::File { cause, .. }
-            if cause.contains("malformed") || cause.contains("not a database") =>
-        {
-            "move the damaged file aside, and the next command starts an empty store"
-        }
-        Error::File { .. } => {
-            "make sure that it can be written; from a sandbox that keeps .git read-only, use the \
-            tools of `interlinked mcp serve`"
-        }
-    }
 }

@@ -8,10 +8,11 @@ use anyhow::{Context, anyhow};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use interlinked_clients::{CLIENTS, Client, Scope};
 use interlinked_install::health::{self, Check, Status};
-use interlinked_install::{Error, HOOK_PROGRAM, Outcome, Transaction};
+use interlinked_install::{HOOK_PROGRAM, Outcome, Transaction};
 use interlinked_project::{Project, files};
 use serde::Serialize;
 
+use crate::advice::Advise;
 use crate::commands::bootstrap::prime;
 use crate::ui::{Hint, Ui};
 
@@ -34,8 +35,7 @@ pub fn named_or_found(
     if !named.is_empty() {
         return Ok(with_successors(&named));
     }
-    let found =
-        [transaction.recorded(), interlinked_install::detect(project).explained()?].concat();
+    let found = [transaction.recorded(), interlinked_install::detect(project).advise()?].concat();
     if found.is_empty() {
         let names: Vec<_> = CLIENTS.iter().map(|client| client.short_name).collect();
         return Err(anyhow!("found no coding agent in this project, your home or your PATH"))
@@ -63,10 +63,10 @@ impl Request {
         mut transaction: Transaction,
         ui: &mut Ui,
     ) -> anyhow::Result<Report<'a>> {
-        interlinked_install::check_binary(&self.binary).explained()?;
+        interlinked_install::check_binary(&self.binary).advise()?;
         let clients = CLIENTS.iter().filter(|client| self.clients.contains(client));
         let outcomes = clients.map(|client| transaction.install(client, self.scope, &self.binary));
-        let clients: Vec<_> = outcomes.collect::<Result<_, _>>().explained()?;
+        let clients: Vec<_> = outcomes.collect::<Result<_, _>>().advise()?;
         for outcome in clients.iter().filter(|outcome| outcome.changed) {
             if Client::named(outcome.runner).is_some_and(Client::is_user_only) {
                 ui.warn(format_args!(
@@ -103,9 +103,9 @@ impl Request {
 
 fn check(project: &Project, binary: &Path, clients: &[Outcome]) -> anyhow::Result<Vec<Check>> {
     let mut checks = vec![health::in_force(project)];
-    for installed in interlinked_install::installed(project, binary).explained()? {
+    for installed in interlinked_install::installed(project, binary).advise()? {
         if clients.iter().any(|outcome| outcome.runner == installed.client.id) {
-            checks.extend(health::check(project, &installed).explained()?);
+            checks.extend(health::check(project, &installed).advise()?);
         }
     }
     Ok(checks)
@@ -114,10 +114,10 @@ fn check(project: &Project, binary: &Path, clients: &[Outcome]) -> anyhow::Resul
 /// Commits, or on a dry run returns the diff instead.
 pub fn finish(transaction: Transaction, dry_run: bool) -> anyhow::Result<Option<String>> {
     if !dry_run {
-        return transaction.commit().map(|()| None).explained();
+        return transaction.commit().map(|()| None).advise();
     }
     // The lines around a change may hold a provider's key.
-    Ok(Some(interlinked_secrets::redact(&transaction.diff().explained()?).into()))
+    Ok(Some(interlinked_secrets::redact(&transaction.diff().advise()?).into()))
 }
 
 #[derive(Serialize)]
@@ -254,16 +254,4 @@ pub fn scope_parser() -> impl TypedValueParser<Value = Scope> {
         PossibleValue::new("user").help("You, in every project"),
     ];
     PossibleValuesParser::new(scopes).try_map(|name| serde_json::from_value(name.into()))
-}
-
-/// Attaches the installer's own next step to its errors.
-pub trait Explained<T> {
-    fn explained(self) -> anyhow::Result<T>;
-}
-
-impl<T> Explained<T> for Result<T, Error> {
-    fn explained(self) -> anyhow::Result<T> {
-        let next_step = self.as_ref().err().map(Error::next_step).unwrap_or_default();
-        self.hint(next_step)
-    }
 }

@@ -2,15 +2,11 @@
 
 use anyhow::anyhow;
 use interlinked_config::Config;
-use interlinked_obligations::{Book, Error, Ledger, Obligation};
+use interlinked_obligations::{Book, Ledger, Obligation};
 use interlinked_project::Project;
 
+use crate::advice::Advise;
 use crate::ui::Hint;
-
-pub fn explained<T>(result: Result<T, Error>) -> anyhow::Result<T> {
-    let next_step = result.as_ref().err().map(Error::next_step);
-    result.hint(next_step.unwrap_or_default())
-}
 
 /// The configuration of a project that has a folder to keep a ledger in.
 pub fn set_up(project: &Project) -> anyhow::Result<Config> {
@@ -26,7 +22,7 @@ pub fn owe_scenarios(
     config: &Config,
     current: &[Obligation],
 ) -> anyhow::Result<Book> {
-    let mut ledger = explained(Ledger::open(project, &config.data_dir))?;
+    let mut ledger = Ledger::open(project, &config.data_dir).advise()?;
     interlinked_scenarios::reconcile(&mut ledger, current);
-    explained(ledger.commit())
+    ledger.commit().advise()
 }

@@ -3,6 +3,7 @@
 //! [`main`] parses the arguments and runs one of `commands`, which prints through `ui`. This is a
 //! library only so that tests can walk the tree of commands that [`help`] builds.
 
+mod advice;
 mod commands;
 mod desk;
 mod flags;

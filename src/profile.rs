@@ -6,7 +6,7 @@ use interlinked_config::{Config, Family, Key, Mode};
 use interlinked_project::Project;
 use interlinked_remote::{Address, Logins};
 
-use crate::desk::Advise;
+use crate::advice::Advise;
 use crate::ui::{Hint, Ui};
 
 #[derive(Debug, Default, clap::Args)]

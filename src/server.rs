@@ -14,8 +14,8 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::desk::Advise;
-use crate::ui::{Hint, Ui};
+use crate::advice::Advise;
+use crate::ui::{Hint, Ui, hinted};
 
 /// The server that a command is about, and the changes that make it the project's.
 pub struct Choice<'a> {
@@ -45,7 +45,7 @@ fn none(project: &Project) -> anyhow::Error {
         true => "the settings name one that is not in force; `interlinked doctor` says why",
         false => "name one, as in `interlinked login --server URL`",
     };
-    Err::<(), _>(anyhow!("no server is attached")).hint(next_step).unwrap_err()
+    hinted(anyhow!("no server is attached"), next_step)
 }
 
 impl<'a> Choice<'a> {

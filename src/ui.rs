@@ -187,8 +187,12 @@ pub trait Hint<T> {
 
 impl<T, E: Into<anyhow::Error>> Hint<T> for Result<T, E> {
     fn hint(self, next_step: impl Into<String>) -> anyhow::Result<T> {
-        self.map_err(|error| error.into().context(NextStep(next_step.into())))
+        self.map_err(|error| hinted(error, next_step))
     }
+}
+
+pub fn hinted(error: impl Into<anyhow::Error>, next_step: impl Into<String>) -> anyhow::Error {
+    error.into().context(NextStep(next_step.into()))
 }
 
 #[derive(Debug)]

@@ -7,7 +7,7 @@ use interlinked_project::Project;
 use jiff::Timestamp;
 use serde_json::json;
 
-use crate::desk::Advise;
+use crate::advice::Advise;
 use crate::server::{self, Choice};
 use crate::ui::{Hint, Ui};
 

@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::logs::local_time;
-use crate::desk::Advise;
+use crate::advice::Advise;
 use crate::server;
 use crate::ui::{Ui, columns};
 

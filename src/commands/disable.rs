@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use super::logs::local_time;
 use super::uninstall_hooks::uninstall;
-use crate::installer::Explained;
+use crate::advice::Advise;
 use crate::ui::{Hint, Ui};
 
 /// Stand the guard down in this project, until `enable`
@@ -83,7 +83,7 @@ impl Args {
     /// broken.
     fn stand_down(self, project: &Project) -> anyhow::Result<StoodDown> {
         if project.is_home() {
-            return Err(Error::HomeAsProject(project.root.clone())).explained();
+            return Err(Error::HomeAsProject(project.root.clone())).advise();
         }
         let file = if self.team { stand_down::TEAM } else { stand_down::PERSONAL };
         let path = project.config_dir.join(file);
@@ -95,7 +95,7 @@ impl Args {
                 );
         }
         if project.is_led_outside(&project.config_dir) {
-            return Err(Error::CommittedLink(path)).explained();
+            return Err(Error::CommittedLink(path)).advise();
         }
         let now = ZonedDateTime::now();
         let by = self.by.or_else(|| project.env.get("USER").map(Into::into));

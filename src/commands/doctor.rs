@@ -9,9 +9,10 @@ use interlinked_project::Project;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::advice::Advise;
 use crate::commands::logs;
 use crate::commands::rules::catalogue;
-use crate::installer::{Explained, own_binary};
+use crate::installer::own_binary;
 use crate::ui::{Ui, columns};
 
 /// Check that the guard is in force, and say how to mend what is not
@@ -56,7 +57,7 @@ fn examine(project: &Project) -> anyhow::Result<Vec<Check>> {
         config_problems: &catalogue::problems(project, &config, Timestamp::now()),
         log_fault: logs::fault(project, &Log::new(&config.data_dir)),
     };
-    interlinked_doctor::examine(project, &config, findings).explained()
+    interlinked_doctor::examine(project, &config, findings).advise()
 }
 
 impl Display for Report {

@@ -5,9 +5,8 @@ use interlinked_install::Transaction;
 use interlinked_install::health::SETTINGS;
 use interlinked_project::{Project, stand_down, trust};
 
-use crate::installer::{
-    Explained, Request, client_parser, named_or_found, own_binary, scope_parser,
-};
+use crate::advice::Advise;
+use crate::installer::{Request, client_parser, named_or_found, own_binary, scope_parser};
 use crate::profile::Profile;
 use crate::ui::Ui;
 
@@ -33,14 +32,14 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
-        let mut transaction = Transaction::begin(project).explained()?;
+        let mut transaction = Transaction::begin(project).advise()?;
         let clients = named_or_found(project, &transaction, self.clients)?;
         for name in [stand_down::PERSONAL, stand_down::TEAM] {
             // A committed marker is the team's to remove. Untrusted, it has no force here.
             let marker = project.config_dir.join(name);
             let own = (!project.is_committed(&marker)).then(|| marker.clone());
             for file in own.into_iter().chain(trust::record_path(project, &marker)) {
-                transaction.remove(&file).explained()?;
+                transaction.remove(&file).advise()?;
             }
         }
         transaction.include_skills();

@@ -6,7 +6,8 @@ use interlinked_project::Project;
 use interlinked_store::Handoff;
 use serde::Serialize;
 
-use crate::desk::{self, Advise};
+use crate::advice::Advise;
+use crate::desk;
 use crate::ui::Ui;
 
 /// Pass one agent's unfinished tasks to another, with an urgent message on where the work stands

@@ -9,7 +9,8 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::logs::{local_time, since};
-use crate::desk::{self, Advise, page_size};
+use crate::advice::Advise;
+use crate::desk::{self, page_size};
 use crate::ui::Ui;
 
 /// Read your unread messages, which no hook then delivers again

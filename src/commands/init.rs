@@ -7,7 +7,7 @@ use interlinked_install::Transaction;
 use interlinked_project::Project;
 
 use super::{enable, mode};
-use crate::installer::Explained;
+use crate::advice::Advise;
 use crate::ui::{Hint, Ui, columns};
 
 pub const CLIENTS_VARIABLE: &str = "INTERLINKED_CLIENTS";
@@ -42,13 +42,13 @@ impl Args {
 
     fn interview(&mut self, project: &Project, ui: &mut Ui) -> anyhow::Result<()> {
         // The transaction is dropped at once: its lock must not wait for a person.
-        let recorded = Transaction::begin(project).explained()?.recorded();
+        let recorded = Transaction::begin(project).advise()?.recorded();
         ui.print(format_args!(
             "interlinked stops coding agents from losing your work in\n{}\n\n",
             project.root.display()
         ))?;
         if self.enable.clients.is_empty() {
-            let found = [recorded, interlinked_install::detect(project).explained()?].concat();
+            let found = [recorded, interlinked_install::detect(project).advise()?].concat();
             let found = names(CLIENTS.iter().copied().filter(|client| found.contains(client)));
             self.enable.clients = ui.ask("Which clients?", &found, clients)?;
         }

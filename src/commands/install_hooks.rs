@@ -8,9 +8,8 @@ use interlinked_install::{Error, Transaction};
 use interlinked_project::Project;
 use serde_json::json;
 
-use crate::installer::{
-    Explained, Request, client_parser, named_or_found, own_binary, scope_parser,
-};
+use crate::advice::Advise;
+use crate::installer::{Request, client_parser, named_or_found, own_binary, scope_parser};
 use crate::ui::{Hint, Ui};
 
 /// Write or repair the hook entries, and change nothing else
@@ -44,7 +43,7 @@ impl Args {
             Some(given) => std::path::absolute(given).context("cannot resolve --binary")?,
             None => own_binary()?,
         };
-        let transaction = Transaction::begin(project).explained()?;
+        let transaction = Transaction::begin(project).advise()?;
         let clients = if self.refresh {
             recorded(&transaction, self.clients)?
         } else {

@@ -6,7 +6,7 @@ use anyhow::Context;
 use interlinked_project::{Environment, Project};
 use interlinked_remote::{Login, Logins};
 
-use crate::desk::Advise;
+use crate::advice::Advise;
 use crate::server::{Attached, Choice};
 use crate::ui::{Hint, Ui};
 

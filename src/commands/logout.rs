@@ -7,7 +7,7 @@ use interlinked_project::Project;
 use interlinked_remote::{Address, Logins};
 use serde::Serialize;
 
-use crate::desk::Advise;
+use crate::advice::Advise;
 use crate::server;
 use crate::ui::Ui;
 

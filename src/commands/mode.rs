@@ -8,7 +8,7 @@ use interlinked_project::Project;
 use serde::Serialize;
 use similar::TextDiff;
 
-use crate::installer::Explained;
+use crate::advice::Advise;
 use crate::ui::{Hint, Ui, columns};
 
 const FAMILIES: [Family; 2] = [Family::Guard, Family::Checks];
@@ -94,7 +94,7 @@ impl Args {
 /// Makes the changes, and names the files that they altered.
 pub fn write(project: &Project, changes: &[Change]) -> anyhow::Result<Vec<String>> {
     if project.is_home() && !changes.is_empty() {
-        return Err(interlinked_install::Error::HomeAsProject(project.root.clone())).explained();
+        return Err(interlinked_install::Error::HomeAsProject(project.root.clone())).advise();
     }
     let revisions = edit::apply(project, changes).hint(MEND)?;
     Ok(revisions.iter().map(|revision| project.display(&revision.file.path(project))).collect())

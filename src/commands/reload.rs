@@ -7,9 +7,9 @@ use interlinked_install::health::{SETTINGS, STAND_DOWN};
 use interlinked_project::Project;
 use serde::Serialize;
 
-use super::harness::daemon::explained;
 use super::install_hooks::recorded;
-use crate::installer::{self, Explained, Request, own_binary};
+use crate::advice::Advise;
+use crate::installer::{self, Request, own_binary};
 use crate::ui::Ui;
 
 /// Bring this project's hooks, skills and daemon up to this program
@@ -34,7 +34,7 @@ struct Report<'a> {
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
-        let mut transaction = Transaction::begin(project).explained()?;
+        let mut transaction = Transaction::begin(project).advise()?;
         let clients = recorded(&transaction, Vec::new())?;
         transaction.include_skills();
         let request = Request { clients, scope: None, binary: own_binary()?, dry_run: false };
@@ -47,7 +47,7 @@ impl Args {
             State::Stopped | State::Foreign => self.force,
         };
         if daemon_restarted {
-            explained(daemon::stop(project).and_then(|_| daemon::start(project, &program, &[])))?;
+            daemon::stop(project).and_then(|_| daemon::start(project, &program, &[])).advise()?;
         }
         ui.report(&Report { hooks: &hooks, daemon_restarted })?;
         hooks.verdict(&[SETTINGS, STAND_DOWN], ui)

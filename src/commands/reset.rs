@@ -12,8 +12,8 @@ use interlinked_install::Inventory;
 use interlinked_project::Project;
 use serde::Serialize;
 
-use super::checkpoint::Advise;
 use super::uninstall_hooks::uninstall;
+use crate::advice::Advise;
 use crate::ui::{Hint, Ui};
 
 /// Remove the hooks, the skills, and all settings that git does not track

@@ -5,9 +5,10 @@ use interlinked_checkpoint::{Action, Change, Checkpoint, Plan, Store};
 use interlinked_project::Project;
 use serde::Serialize;
 
+use super::checkpoint::choose;
 use super::checkpoint::view::Detail;
-use super::checkpoint::{Advise, choose};
 use super::rewind::perform::{self, Goal};
+use crate::advice::Advise;
 use crate::ui::Ui;
 
 /// Pick up the work of a checkpoint

@@ -11,7 +11,8 @@ use interlinked_secrets::{Secrecy, secrecy};
 use interlinked_store::{Importance, MAX_TEXT_BYTES, NewMessage};
 use serde::Serialize;
 
-use crate::desk::{self, Advise, one_of};
+use crate::advice::Advise;
+use crate::desk::{self, one_of};
 use crate::ui::{Hint, Ui};
 
 /// Send another agent a message, which it gets with its next tool call or prompt

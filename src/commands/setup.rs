@@ -6,7 +6,7 @@ use interlinked_project::Project;
 use interlinked_remote::{Address, Login};
 
 use super::{enable, login};
-use crate::desk::Advise;
+use crate::advice::Advise;
 use crate::server::Choice;
 use crate::ui::{Hint, Ui};
 

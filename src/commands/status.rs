@@ -19,8 +19,9 @@ use serde::Serialize;
 use super::logs::{self, headline, local_time, report_bad};
 use super::table::count;
 use super::watch;
+use crate::advice::Advise;
 use crate::flags;
-use crate::installer::{Explained, own_binary};
+use crate::installer::own_binary;
 use crate::ui::Ui;
 
 /// Show whether the guard is in force, and what happened lately
@@ -170,7 +171,7 @@ impl Evidence {
 
 impl ClientState {
     fn of(project: &Project, installed: &Installed) -> anyhow::Result<Self> {
-        let mut problems = health::check(project, installed).explained()?;
+        let mut problems = health::check(project, installed).advise()?;
         problems.retain(|check| check.status != Status::Pass);
         let client = installed.client.id;
         let sighting = runtime::sightings(&project.config_dir).remove(client);

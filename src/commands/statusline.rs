@@ -13,7 +13,8 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::installer::{Explained, own_binary};
+use crate::advice::Advise;
+use crate::installer::own_binary;
 use crate::ui::Ui;
 
 /// Print a status line for Claude Code: the guard, stops, reservations and mail
@@ -56,13 +57,13 @@ impl Args {
             ui.report(&line(project))?;
             return Ok(ExitCode::SUCCESS);
         };
-        let mut transaction = Transaction::begin(project).explained()?;
+        let mut transaction = Transaction::begin(project).advise()?;
         match command {
             Command::Install => transaction.add_status_line(&std::env::current_exe()?),
             Command::Uninstall => transaction.remove_status_line(),
         }
         .and_then(|()| transaction.commit())
-        .explained()?;
+        .advise()?;
         ui.report(&Installed { installed: matches!(command, Command::Install) })?;
         Ok(ExitCode::SUCCESS)
     }

@@ -8,7 +8,7 @@ use interlinked_project::Project;
 use interlinked_remote::Synced;
 use serde::Serialize;
 
-use crate::desk::Advise;
+use crate::advice::Advise;
 use crate::server;
 use crate::ui::{Hint, Ui};
 

@@ -8,7 +8,8 @@ use interlinked_install::{Outcome, Transaction};
 use interlinked_project::Project;
 use serde::Serialize;
 
-use crate::installer::{Explained, client_parser, finish, with_successors, write_leftovers};
+use crate::advice::Advise;
+use crate::installer::{client_parser, finish, with_successors, write_leftovers};
 use crate::ui::Ui;
 
 /// Remove the hook entries
@@ -41,7 +42,7 @@ pub(super) fn uninstall<'a>(
     deleted: Vec<PathBuf>,
     dry_run: bool,
 ) -> anyhow::Result<Report<'a>> {
-    let mut transaction = Transaction::begin(project).explained()?;
+    let mut transaction = Transaction::begin(project).advise()?;
     let clients = CLIENTS.iter().filter(|client| clients.contains(client));
     // Without hooks, nothing would keep these fresh.
     clients.clone().filter(|_| !dry_run).for_each(|client| RuleFile::remove(project, client));
@@ -49,9 +50,9 @@ pub(super) fn uninstall<'a>(
         interlinked_briefing::forget(project);
     }
     let outcomes = clients.map(|client| transaction.uninstall(client));
-    let mut clients: Vec<_> = outcomes.collect::<Result<_, _>>().explained()?;
+    let mut clients: Vec<_> = outcomes.collect::<Result<_, _>>().advise()?;
     clients.retain(|it| it.changed || !it.left_edited.is_empty() || !it.left_for.is_empty());
-    deleted.iter().try_for_each(|file| transaction.remove(file)).explained()?;
+    deleted.iter().try_for_each(|file| transaction.remove(file)).advise()?;
     let unsupported = transaction.not_taken_over();
     let diff = finish(transaction, dry_run)?;
     Ok(Report { project, ok: true, dry_run, clients, deleted, unsupported, diff })

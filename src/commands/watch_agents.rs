@@ -12,9 +12,9 @@ use serde::Serialize;
 
 use super::logs::{inert_json, local_time};
 use super::{inbox, tasks};
-use crate::desk::{self, Advise};
-use crate::flags;
+use crate::advice::Advise;
 use crate::ui::Ui;
+use crate::{desk, flags};
 
 /// Print messages, changes to tasks, and agents coming and going, until interrupted
 ///

@@ -6,7 +6,7 @@ use interlinked_project::Project;
 use interlinked_protocol::route::Workspaces;
 use serde::Serialize;
 
-use crate::desk::Advise;
+use crate::advice::Advise;
 use crate::server::Choice;
 use crate::ui::{Ui, columns};
 

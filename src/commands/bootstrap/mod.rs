@@ -15,7 +15,8 @@ use serde::Serialize;
 
 pub use self::choose::prime;
 use super::logs::inert_json;
-use crate::installer::{Explained, client_parser, own_binary};
+use crate::advice::Advise;
+use crate::installer::{client_parser, own_binary};
 use crate::ui::{Hint, Ui};
 
 const NO_VAULT: &str = "No vault is set. To make one, run: interlinked bootstrap init";
@@ -102,7 +103,7 @@ impl Args {
 }
 
 fn enabled(project: &Project) -> anyhow::Result<Vec<&'static Client>> {
-    let installed = interlinked_install::installed(project, &own_binary()?).explained()?;
+    let installed = interlinked_install::installed(project, &own_binary()?).advise()?;
     Ok(installed.iter().map(|installed| installed.client).collect())
 }
 

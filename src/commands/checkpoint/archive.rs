@@ -3,9 +3,10 @@ use std::fmt;
 use interlinked_checkpoint::Store;
 use serde::Serialize;
 
+use super::current;
 use super::prune::Selection;
 use super::view::count;
-use super::{Advise, current};
+use crate::advice::Advise;
 use crate::ui::Ui;
 
 /// Take old checkpoints off the list, without removing them

@@ -3,7 +3,8 @@ use std::fmt;
 use interlinked_checkpoint::{Change, Store};
 use serde::Serialize;
 
-use super::{Advise, view};
+use super::view;
+use crate::advice::Advise;
 use crate::ui::Ui;
 
 /// List the files that differ between two checkpoints

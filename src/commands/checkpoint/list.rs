@@ -5,8 +5,8 @@ use interlinked_model::text::shorten;
 use jiff::ZonedDateTime;
 use serde::Serialize;
 
-use super::Advise;
 use super::view::Summary;
+use crate::advice::Advise;
 use crate::commands::logs::since;
 use crate::ui::{Ui, columns};
 

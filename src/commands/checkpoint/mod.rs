@@ -9,12 +9,13 @@ use std::fmt;
 use std::process::ExitCode;
 
 use clap::Subcommand;
-use interlinked_checkpoint::{Checkpoint, Error, Request, Store, take};
+use interlinked_checkpoint::{Checkpoint, Request, Store, take};
 use interlinked_config::Config;
 use interlinked_project::Project;
 use serde::Serialize;
 
 use self::view::{Detail, count};
+use crate::advice::Advise;
 use crate::ui::{Hint, Ui};
 
 /// Save the state of the files, so that `rewind` can bring it back
@@ -104,33 +105,4 @@ pub fn none_yet<T>(agent: Option<&str>) -> anyhow::Result<T> {
     let whose = agent.map(|agent| format!(" of the agent {agent}")).unwrap_or_default();
     Err(anyhow::anyhow!("there is no checkpoint{whose} yet"))
         .hint("take one with `interlinked checkpoint`")
-}
-
-/// Attaches the next step that goes with each error about checkpoints.
-pub trait Advise<T> {
-    fn advise(self) -> anyhow::Result<T>;
-}
-
-impl<T> Advise<T> for Result<T, Error> {
-    fn advise(self) -> anyhow::Result<T> {
-        self.or_else(|error| {
-            let next_step = match &error {
-                Error::NoRepository(_) => "run `git init` first",
-                Error::Home => "run this in a project's folder",
-                Error::Unknown(_) | Error::Gone(_) => {
-                    "choose one from `interlinked checkpoint list`"
-                }
-                Error::Ambiguous(_) => "give more of its id",
-                Error::Outside(_) | Error::NoMatch { .. } => {
-                    "give paths in the project, from the current folder and without wildcards"
-                }
-                Error::Ledger { .. } => "nothing was changed; repair the file, or move it aside",
-                Error::Write { .. } => "check that git's folder is writable and the disk has room",
-                Error::Git(_) | Error::MissingObject(_) => {
-                    "`git status` and `git fsck` may say what is wrong"
-                }
-            };
-            Err(error).hint(next_step)
-        })
-    }
 }

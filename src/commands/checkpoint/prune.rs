@@ -6,8 +6,8 @@ use interlinked_reader::parse_since;
 use jiff::{Timestamp, ZonedDateTime};
 use serde::Serialize;
 
-use super::Advise;
 use super::view::count;
+use crate::advice::Advise;
 use crate::ui::{Hint, Ui};
 
 /// Remove checkpoints for good

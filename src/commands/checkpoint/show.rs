@@ -2,8 +2,8 @@ use std::fmt;
 
 use interlinked_checkpoint::Store;
 
-use super::Advise;
 use super::view::{self, Detail};
+use crate::advice::Advise;
 use crate::ui::{Ui, columns};
 
 /// Show what a checkpoint holds, and what it does not

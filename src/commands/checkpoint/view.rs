@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::Advise;
+use crate::advice::Advise;
 use crate::commands::logs::local_time;
 use crate::ui::columns;
 

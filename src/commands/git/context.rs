@@ -5,7 +5,7 @@ use interlinked_project::git::Repository;
 use serde::Serialize;
 
 use super::Commit;
-use crate::commands::checkpoint::Advise;
+use crate::advice::Advise;
 use crate::commands::checkpoint::list::Table;
 use crate::ui::{Ui, columns};
 

@@ -10,7 +10,7 @@ use interlinked_project::Project;
 use interlinked_project::git::Repository;
 use serde::Serialize;
 
-use super::checkpoint::Advise;
+use crate::advice::Advise;
 use crate::ui::{Hint, Ui};
 
 const CHECKPOINT_TRAILER: &str = "Interlinked-Checkpoint";

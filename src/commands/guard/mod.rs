@@ -11,7 +11,7 @@ use interlinked_project::Project;
 use serde::Serialize;
 
 use super::mode::write;
-use crate::installer::Explained;
+use crate::advice::Advise;
 use crate::ui::{Hint, Ui, columns};
 
 const MODE: &str = "guard_mode";
@@ -60,10 +60,7 @@ impl Args {
             Command::Check(args) => return args.run(project, ui),
             Command::Install { mode, pre_push } => install(project, mode, pre_push, ui)?,
             Command::Uninstall => {
-                hooks(project)?
-                    .iter()
-                    .try_for_each(|hook| hook.uninstall().map(drop))
-                    .explained()?;
+                hooks(project)?.iter().try_for_each(|hook| hook.uninstall().map(drop)).advise()?;
             }
             Command::Status => {}
         }
@@ -90,7 +87,7 @@ fn install(
     hooks.retain(|hook| pre_push || hook.name == PRE_COMMIT);
     let new: Vec<_> = hooks.iter().filter(|hook| !hook.is_installed()).collect();
     let program = std::env::current_exe()?;
-    let added = hooks.iter().try_for_each(|hook| hook.install(project, &program)).explained();
+    let added = hooks.iter().try_for_each(|hook| hook.install(project, &program)).advise();
     if let Err(error) = added.and_then(|()| set_mode(project, given)) {
         new.iter().for_each(|hook| drop(hook.uninstall()));
         return Err(error);

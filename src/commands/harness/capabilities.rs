@@ -10,8 +10,8 @@ use interlinked_project::Project;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::conformance::explain;
 use super::coverage::Progress;
+use crate::advice::Advise;
 use crate::commands::logs::local_time;
 use crate::installer::own_binary;
 use crate::ui::{Ui, columns};
@@ -73,7 +73,7 @@ enum State {
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
-        let store = Store::of(&project.env).or_else(explain)?;
+        let store = Store::of(&project.env).advise()?;
         let installed = interlinked_install::installed(project, &own_binary()?);
         let installed = installed.inspect_err(|error| ui.warn(error)).unwrap_or_default();
         let mut sightings = runtime::sightings(&project.config_dir);

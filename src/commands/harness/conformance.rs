@@ -10,8 +10,9 @@ use interlinked_model::text::printable;
 use interlinked_project::Project;
 use serde::Serialize;
 
+use crate::advice::Advise;
 use crate::flags;
-use crate::installer::{Explained, client_parser, own_binary};
+use crate::installer::{client_parser, own_binary};
 use crate::ui::{Hint, Ui};
 
 /// Prove that your installed clients obey the guard
@@ -58,8 +59,8 @@ struct Tried {
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let (programs, hook) = (self.programs(project)?, own_binary()?);
-        interlinked_install::check_binary(&hook).explained()?;
-        let store = Store::of(&project.env).or_else(explain)?;
+        interlinked_install::check_binary(&hook).advise()?;
+        let store = Store::of(&project.env).advise()?;
         interlinked_conformance::catch_interrupts()?;
 
         let mut clients = Vec::new();
@@ -69,7 +70,7 @@ impl Args {
             if !ui.json {
                 let _ = ui.print(format_args!("{tried}\n"));
             }
-            tried.result.iter().try_for_each(|proof| store.save(proof)).or_else(explain)?;
+            tried.result.iter().try_for_each(|proof| store.save(proof)).advise()?;
             clients.push(tried);
         }
         let ok = clients.iter().all(|tried| tried.ok);
@@ -81,7 +82,7 @@ impl Args {
         let find = |client: &&'static Client| Program::find(client, &project.env);
         if !self.clients.is_empty() {
             let named = CLIENTS.iter().filter(|client| self.clients.contains(client));
-            return named.map(find).collect::<Result<_, _>>().or_else(explain);
+            return named.map(find).collect::<Result<_, _>>().advise();
         }
         let found: Vec<_> = CLIENTS.iter().flat_map(find).collect();
         if found.is_empty() {
@@ -96,11 +97,11 @@ impl Args {
     /// A client that cannot be run does not keep the next from being tried.
     fn try_one(&self, program: Program, hook: &Path) -> anyhow::Result<Tried> {
         let trial = Trial::new(&program, self.timeout, self.keep);
-        let trial = trial.or_else(explain)?;
+        let trial = trial.advise()?;
         let kept = self.keep.then(|| trial.folder());
         let (result, error) = match trial.run(hook) {
             Ok(proof) => (Some(proof), None),
-            Err(error) if error.is_interruption() => return explain(error),
+            Err(error) if error.is_interruption() => return Err(error).advise(),
             Err(error) => (None, Some(error)),
         };
         Ok(Tried {
@@ -114,11 +115,6 @@ impl Args {
             kept,
         })
     }
-}
-
-pub fn explain<T>(error: Error) -> anyhow::Result<T> {
-    let next_step = error.next_step();
-    Err(error).hint(next_step)
 }
 
 impl Display for Tried {

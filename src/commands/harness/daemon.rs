@@ -13,10 +13,9 @@ use serde::Serialize;
 use super::chores::{Checks, Upkeep};
 use super::team::{Courier, Errand};
 use super::watch::Watch;
+use crate::advice::{Advise, RESTART};
 use crate::flags;
 use crate::ui::{Hint, Ui};
-
-pub const RESTART: &str = "interlinked harness restart";
 
 #[derive(Debug, clap::Args)]
 pub struct Start {
@@ -67,24 +66,24 @@ impl Start {
             let lanes: &mut [&mut dyn Chores] =
                 &mut [&mut checks, &mut upkeep, &mut watch, &mut exchange, &mut upload];
             let served = daemon::serve(project, &options, lanes);
-            return fail(ui, explained(served.map_err(|error| Error::Startup(error.to_string()))));
+            return fail(ui, served.map_err(|error| Error::Startup(error.to_string())).advise());
         }
         let flag = format!("--idle-timeout={}", self.idle_timeout.as_secs_f64());
         match daemon::start(project, &program, &[flag]) {
             Ok(status) => report(project, State::Running(status), ui),
-            Err(error @ Error::Zombie(_)) => explained(Err(error)),
-            Err(error) => fail(ui, explained(Err(error))),
+            Err(error @ Error::Zombie(_)) => Err(error).advise(),
+            Err(error) => fail(ui, Err(error).advise()),
         }
     }
 
     pub fn restart(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
-        explained(daemon::stop(project))?;
+        daemon::stop(project).advise()?;
         self.run(project, ui)
     }
 }
 
 pub fn stop(project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
-    explained(daemon::stop(project))?;
+    daemon::stop(project).advise()?;
     status(project, ui)
 }
 
@@ -98,18 +97,6 @@ fn report(project: &Project, state: State, ui: &mut Ui) -> anyhow::Result<ExitCo
     let (socket, last_event) = (daemon::socket_path(project), ledger::last(project));
     ui.report(&Report { running, state, socket, last_event })?;
     Ok(if is_sound { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-pub fn explained<T>(result: Result<T, Error>) -> anyhow::Result<T> {
-    let next_step = match &result {
-        Err(Error::Zombie(_)) => RESTART,
-        Err(Error::Foreign) => {
-            "end that program; the TypeScript tool's stops with its `harness stop`"
-        }
-        Err(Error::Stuck(_)) => "it is waiting on a disk; try again when that answers",
-        _ => "mend that and start it again; the guard works without the daemon",
-    };
-    result.hint(next_step)
 }
 
 impl Display for Report {

@@ -5,7 +5,7 @@ use interlinked_daemon::{Orphan, orphans};
 use interlinked_project::Project;
 use serde::Serialize;
 
-use super::daemon::explained;
+use crate::advice::Advise;
 use crate::ui::Ui;
 
 /// List your daemons, in any project, that no longer answer
@@ -26,7 +26,7 @@ impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let orphans = orphans(&project.env);
         if self.force {
-            orphans.iter().try_for_each(|orphan| explained(orphan.end()))?;
+            orphans.iter().try_for_each(|orphan| orphan.end().advise())?;
         }
         ui.report(&Report { orphans, ended: self.force })?;
         Ok(ExitCode::SUCCESS)

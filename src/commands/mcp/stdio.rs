@@ -3,13 +3,14 @@ use std::io::ErrorKind;
 use std::process::{Command, ExitCode};
 
 use anyhow::Context;
+use anyhow::anyhow;
 use clap::builder::NonEmptyStringValueParser;
 use interlinked_config::Config;
 use interlinked_evidence::Log;
 use interlinked_mcp::proxy::{self, Recording};
 use interlinked_project::Project;
 
-use crate::ui::{Hint, Ui};
+use crate::ui::{Ui, hinted};
 
 /// Run a stdio MCP server, and record its traffic in the activity log
 ///
@@ -52,10 +53,9 @@ impl Args {
             Err(error) => {
                 // As a shell has it.
                 let code = if error.kind() == ErrorKind::NotFound { 127 } else { 126 };
-                let failure = Err::<(), _>(error)
-                    .with_context(|| format!("cannot run {}", self.command[0].display()))
-                    .hint("after --, give the command that the client would run");
-                failure.err().inspect(|error| _ = ui.fail(error));
+                let failure =
+                    anyhow!(error).context(format!("cannot run {}", self.command[0].display()));
+                ui.fail(&hinted(failure, "after --, give the command that the client would run"));
                 Ok(ExitCode::from(code))
             }
         }

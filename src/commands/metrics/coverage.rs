@@ -11,8 +11,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::warm;
+use crate::advice::Advise;
 use crate::flags;
-use crate::ledger::{explained, set_up};
+use crate::ledger::set_up;
 use crate::ui::{Ui, columns};
 
 /// The project's coverage reports, and the new lines that are owed a test
@@ -96,7 +97,7 @@ impl Args {
 
 fn settled(project: &Project) -> anyhow::Result<Vec<Debt>> {
     let Ok(config) = set_up(project) else { return Ok(Vec::new()) };
-    let book = explained(debts::settle(project, &config))?;
+    let book = debts::settle(project, &config).advise()?;
     let debts = book.owed_of(COVERAGE).into_iter().map(|debt| Debt {
         reason: debts::describe(&book, &debt),
         lines: debt.lines.iter().map(|(line, _)| *line).collect(),

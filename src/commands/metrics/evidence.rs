@@ -8,7 +8,8 @@ use interlinked_project::Project;
 use interlinked_scenarios::{Policy, Tree};
 use serde::Serialize;
 
-use crate::ledger::{explained, owe_scenarios, set_up};
+use crate::advice::Advise;
+use crate::ledger::{owe_scenarios, set_up};
 use crate::ui::{Hint, Ui, columns};
 
 /// What is owed, and which receipts hold for the files as they are
@@ -41,8 +42,8 @@ impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let Command::Status = self.command;
         let config = set_up(project)?;
-        explained(debts::settle(project, &config))?;
-        explained(interlinked_watched::reconcile(project, &config))?;
+        debts::settle(project, &config).advise()?;
+        interlinked_watched::reconcile(project, &config).advise()?;
         let scenarios = match Policy::load(project).hint("see `interlinked tests e2e doctor`")? {
             Some(policy) => policy.obligations(&Tree::working(project)?)?,
             None => Vec::new(),

@@ -10,8 +10,9 @@ use interlinked_project::Project;
 use jiff::tz::TimeZone;
 
 use self::perform::{Consent, Goal, perform};
-use super::checkpoint::{self, Advise, list};
+use super::checkpoint::{self, list};
 use super::logs::local_time;
+use crate::advice::Advise;
 use crate::ui::{Hint, Ui};
 
 /// Put the files back as they were at a checkpoint

@@ -10,8 +10,9 @@ use interlinked_project::Project;
 use serde::Serialize;
 
 use super::session::Remainder;
+use crate::advice::Advise;
+use crate::commands::checkpoint::agent_name;
 use crate::commands::checkpoint::view::{self, Recovery, count};
-use crate::commands::checkpoint::{Advise, agent_name};
 use crate::ui::{Hint, Ui};
 
 #[derive(Debug, Clone, Copy, clap::Args)]

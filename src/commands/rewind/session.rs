@@ -12,7 +12,8 @@ use interlinked_project::Project;
 use serde::Serialize;
 
 use super::perform::{Consent, Goal, perform};
-use crate::commands::checkpoint::{Advise, view};
+use crate::advice::Advise;
+use crate::commands::checkpoint::view;
 use crate::ui::{Hint, Ui};
 
 const WHOLE_REWIND: &str =

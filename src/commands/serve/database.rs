@@ -50,24 +50,3 @@ fn explain(
     let next_step = if is_too_new { "upgrade interlinked; nothing was changed" } else { next_step };
     opened.with_context(|| format!("cannot use {name}")).hint(next_step)
 }
-
-pub trait Advise<T> {
-    /// Adds the next step.
-    fn advise(self) -> anyhow::Result<T>;
-}
-
-impl<T> Advise<T> for Result<T, Error> {
-    fn advise(self) -> anyhow::Result<T> {
-        let next_step = match &self {
-            Err(Error::NoSuch("workspace", _)) => "`interlinked serve workspace list` shows them",
-            Err(Error::NoSuch("login", _)) => "`interlinked serve token list` shows them",
-            Err(Error::NoSuch(..)) => "`interlinked serve user list` shows who is where",
-            Err(Error::Exists(..)) => {
-                "choose another name, or change it with `user password` or `user join`"
-            }
-            Err(Error::Database(_)) => "check the database, and try again",
-            _ => "correct it and try again",
-        };
-        self.hint(next_step)
-    }
-}

@@ -5,7 +5,7 @@ use interlinked_store::{Database, Error, Purpose};
 use jiff::SignedDuration;
 use serde_json::json;
 
-use super::database::Advise;
+use crate::advice::Advise;
 use crate::commands::table::{or_dash, report_as, time};
 use crate::ui::{Ui, columns};
 

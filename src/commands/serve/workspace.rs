@@ -3,7 +3,7 @@ use interlinked_server::admin;
 use interlinked_store::Database;
 use serde_json::json;
 
-use super::database::Advise;
+use crate::advice::Advise;
 use crate::commands::table::report_as;
 use crate::ui::{Ui, columns};
 

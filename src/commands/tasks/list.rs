@@ -6,7 +6,8 @@ use interlinked_store::{Priority, Status, TaskPage, TaskQuery};
 use serde::Serialize;
 
 use super::view::{Details, headline};
-use crate::desk::{Advise, one_of, page_size};
+use crate::advice::Advise;
+use crate::desk::{one_of, page_size};
 use crate::ui::{Ui, columns};
 
 /// List tasks: the unfinished by priority, then the latest completed

@@ -11,7 +11,8 @@ use interlinked_store::{NewTask, Priority, Status};
 
 use self::view::Report;
 pub use self::view::headline;
-use crate::desk::{self, Advise, one_of};
+use crate::advice::Advise;
+use crate::desk::{self, one_of};
 use crate::ui::Ui;
 
 /// Share out work among the agents here; alone, it lists the tasks

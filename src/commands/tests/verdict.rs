@@ -12,8 +12,9 @@ use interlinked_scenarios::{self as scenarios, Case, Gate, Mode, Policy, Tree};
 use serde::Serialize;
 
 use super::{NO_VERDICT, policy};
+use crate::advice::Advise;
 use crate::flags;
-use crate::ledger::{explained, owe_scenarios};
+use crate::ledger::owe_scenarios;
 use crate::ui::{Ui, columns};
 
 /// Run scenarios, each in a throwaway copy. Exits 1 if one fails, and 2 if one cannot run
@@ -82,9 +83,9 @@ impl Run {
         for case in chosen.cases() {
             let (obligation, receipt) =
                 scenarios::run(case, &Tree::working(project)?, self.timeout)?;
-            let mut ledger = explained(Ledger::open_damaged(project, &data_dir))?;
+            let mut ledger = Ledger::open_damaged(project, &data_dir).advise()?;
             ledger.file(&obligation, receipt);
-            explained(ledger.commit())?;
+            ledger.commit().advise()?;
         }
         let (tree, book) = reconciled(project, &whole)?;
         let report = Report { needs_mapping: Vec::new(), ..Report::new(&chosen, &tree, &book)? };
@@ -120,7 +121,7 @@ impl Check {
             policy.projects.retain(|package| package.gates.contains(&gate));
         }
         let book =
-            explained(interlinked_obligations::read(project, &Config::load(project).data_dir))?;
+            interlinked_obligations::read(project, &Config::load(project).data_dir).advise()?;
         let report = Report { policy_weakened, ..Report::new(&policy, &tree, &book)? };
         ui.report(&report)?;
         Ok(report.exit_code(|row| row.required))

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use interlinked_config::Config;
 use interlinked_evidence::{Log, Row};
 use interlinked_project::Project;
@@ -16,6 +16,7 @@ use report::Report;
 use serde_json::Value;
 
 use super::table::{report_as, some_of};
+use crate::advice::Advise;
 use crate::ui::{Hint, Ui};
 
 /// Run the built-in checks and the project's own checkers
@@ -138,10 +139,7 @@ fn ids(project: &Project, config: &Config, names: &[String]) -> anyhow::Result<V
 }
 
 fn load_floor(project: &Project) -> anyhow::Result<Option<Floor>> {
-    Floor::load(&Floor::path(project)).or_else(|error| {
-        let next_step = error.next_step();
-        Err(anyhow!(error)).hint(next_step)
-    })
+    Floor::load(&Floor::path(project)).advise()
 }
 
 fn survey(

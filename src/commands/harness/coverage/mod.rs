@@ -14,7 +14,8 @@ use interlinked_watched::{Watchlist, reconcile};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::ledger::{explained, set_up};
+use crate::advice::Advise;
+use crate::ledger::set_up;
 use crate::ui::{Hint, Ui};
 
 /// As much of a hash as `acknowledge` wants.
@@ -89,7 +90,8 @@ impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let config = set_up(project)?;
         let look = || {
-            explained(reconcile(project, &config))
+            reconcile(project, &config)
+                .advise()
                 .map(|(list, book)| (Report::new(&list, &book), book))
         };
         match self.command {
@@ -111,9 +113,9 @@ impl Args {
                 ui.report(&look()?.0)?;
             }
             Command::RepairHistory => {
-                let mut ledger = explained(Ledger::open_damaged(project, &config.data_dir))?;
+                let mut ledger = Ledger::open_damaged(project, &config.data_dir).advise()?;
                 let set_aside = ledger.repair();
-                explained(ledger.commit())?;
+                ledger.commit().advise()?;
                 ui.report(&Repair { set_aside })?;
             }
         }
@@ -132,9 +134,9 @@ fn pending(book: &Book, id: &str, generation: usize, identity: &str) -> anyhow::
 }
 
 fn file(project: &Project, config: &Config, all: Vec<(Obligation, Receipt)>) -> anyhow::Result<()> {
-    let mut ledger = explained(Ledger::open(project, &config.data_dir))?;
+    let mut ledger = Ledger::open(project, &config.data_dir).advise()?;
     all.into_iter().for_each(|(version, receipt)| ledger.file(&version, receipt));
-    explained(ledger.commit()).map(drop)
+    ledger.commit().advise().map(drop)
 }
 
 impl Report {
