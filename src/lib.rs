@@ -4,6 +4,7 @@
 //! library only so that tests can walk the tree of commands that [`help`] builds.
 
 mod advice;
+mod chores;
 mod commands;
 mod desk;
 mod flags;
@@ -11,7 +12,9 @@ pub mod help;
 mod installer;
 mod ledger;
 mod profile;
+mod record;
 mod server;
+mod settings;
 mod ui;
 
 use std::path::PathBuf;

@@ -1,12 +1,12 @@
 //! The personal settings that `enable`, `init` and `setup` can store as they install.
 
-use anyhow::anyhow;
 use interlinked_config::edit::{self, Change, Operation};
-use interlinked_config::{Config, Family, Key, Mode};
+use interlinked_config::{Config, Family, Mode};
 use interlinked_project::Project;
 use interlinked_remote::{Address, Logins};
 
 use crate::advice::Advise;
+use crate::settings::{MEND, check_untracked, from_flag};
 use crate::ui::{Hint, Ui};
 
 #[derive(Debug, Default, clap::Args)]
@@ -47,22 +47,16 @@ impl Profile {
         };
         let mut changes = Vec::new();
         for (flag, id, text) in given {
-            let Some((key, text)) = Key::find(id).zip(text) else { continue };
-            let text = key.parse(&text).ok_or_else(|| anyhow!("{flag} takes {}", key.takes()));
-            changes.push(set(Family::Config, id, text.hint("nothing was changed")?));
+            changes.extend(text.map(|text| from_flag(flag, id, &text)).transpose()?);
         }
         server.transpose().advise()?;
-        let file = Family::Config.personal().path(project);
-        if !changes.is_empty() && project.is_committed(&file) {
-            return Err(anyhow!("git tracks {}, which is personal", project.display(&file)))
-                .hint("nothing was changed; untrack it with `git rm --cached`");
-        }
+        check_untracked(project, &changes)?;
         if let Some(mode) = self.mode {
             changes.extend(mode.posture_changes(false));
             let families = [Family::Guard, Family::Checks];
             changes.extend(families.map(|family| set(family, "mode", mode.to_string())));
         }
-        edit::plan(project, &changes).hint("nothing was changed; mend that and run this again")?;
+        edit::plan(project, &changes).hint(MEND)?;
         Ok(Settings(changes))
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use anyhow::anyhow;
 use interlinked_config::edit::{self, Change, Operation};
-use interlinked_config::{Config, Family, Key, Source};
+use interlinked_config::{Config, Source};
 use interlinked_coordination::Agent;
 use interlinked_project::Project;
 use interlinked_protocol::route::Workspaces;
@@ -15,6 +15,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::advice::Advise;
+use crate::settings::{check_untracked, from_flag, personal};
 use crate::ui::{Hint, Ui, hinted};
 
 /// The server that a command is about, and the changes that make it the project's.
@@ -161,9 +162,7 @@ impl<'a> Choice<'a> {
     }
 
     pub fn set(&mut self, flag: &str, id: &'static str, text: &str) -> anyhow::Result<()> {
-        let key = Key::find(id).expect("commands set only keys of the table");
-        let text = key.parse(text).ok_or_else(|| anyhow!("{flag} takes {}", key.takes()));
-        self.change(id, Operation::Set(text.hint("nothing was changed")?));
+        self.changes.push(from_flag(flag, id, text)?);
         Ok(())
     }
 
@@ -175,7 +174,7 @@ impl<'a> Choice<'a> {
     }
 
     fn change(&mut self, key: &'static str, operation: Operation) {
-        self.changes.push(Change { file: Family::Config.personal(), key, operation });
+        self.changes.push(personal(key, operation));
     }
 }
 
@@ -198,10 +197,6 @@ impl fmt::Display for Attached {
 /// Changes the personal settings.
 pub fn store(project: &Project, changes: &[Change]) -> anyhow::Result<()> {
     interlinked_desk::board(project).advise()?;
-    let file = Family::Config.personal().path(project);
-    if !changes.is_empty() && project.is_committed(&file) {
-        return Err(anyhow!("git tracks {}, which is personal", project.display(&file)))
-            .hint("untrack it with `git rm --cached`, and run this again");
-    }
+    check_untracked(project, changes)?;
     edit::apply(project, changes).hint("mend that, and run this again").map(drop)
 }

@@ -3,11 +3,9 @@ use std::process::ExitCode;
 use interlinked_project::Project;
 use interlinked_reader::Filter;
 use interlinked_views::steps;
-use jiff::ZonedDateTime;
 
-use super::data::{reader, report_coverage};
-use super::logs::since;
-use super::table::{report_as, step_cells};
+use crate::flags::since;
+use crate::record::{reader, report_coverage, step_cells};
 use crate::ui::{Ui, columns};
 
 /// Show the latest calls, prompts and replies of every agent, each on one line
@@ -26,11 +24,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
-        let since = since(self.since.as_deref(), &ZonedDateTime::now())?;
+        let since = since(self.since.as_deref())?;
         let filter = Filter { actor: self.agent, since, ..Filter::default() };
         let latest = steps::latest(&reader(project), &filter, self.limit);
         report_coverage(ui, &latest.coverage);
-        report_as(ui, &latest, || match latest.coverage.sources[..] {
+        ui.report_as(&latest, || match latest.coverage.sources[..] {
             [] => "Nothing is recorded here.".into(),
             _ if latest.steps.is_empty() => "Nothing matches.".into(),
             _ => columns(latest.steps.iter().map(step_cells)),

@@ -8,7 +8,7 @@ use interlinked_store::Presence;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::ui::{Hint, Ui, columns};
+use crate::ui::{Hint, Ui, columns, lapse};
 
 /// List the agents at work in this checkout, by the names that `send` takes
 ///
@@ -82,15 +82,6 @@ pub const UNUSABLE: &str =
 pub fn board(project: &Project) -> anyhow::Result<Board> {
     let board = Board::of(project).context("there is no repository or home to keep agents in");
     board.hint("run this in a git repository, or set HOME")
-}
-
-/// The time from `start` to `end`, in the largest unit that fits.
-pub fn lapse(start: Timestamp, end: Timestamp) -> String {
-    match end.duration_since(start).as_secs().max(0) {
-        seconds @ ..120 => format!("{seconds} s"),
-        seconds @ ..7200 => format!("{} min", seconds / 60),
-        seconds => format!("{} h", seconds / 3600),
-    }
 }
 
 impl fmt::Display for Report {

@@ -1,14 +1,15 @@
 use std::process::ExitCode;
 
 use anyhow::anyhow;
-use interlinked_config::edit::{Change, Operation};
-use interlinked_config::{Config, Family};
+use interlinked_config::Config;
+use interlinked_config::edit::Operation;
 use interlinked_project::Project;
 use jiff::Timestamp;
 use serde_json::json;
 
 use crate::advice::Advise;
 use crate::server::{self, Choice};
+use crate::settings::personal;
 use crate::ui::{Hint, Ui};
 
 /// Choose this project's team server and workspace
@@ -72,12 +73,11 @@ impl Args {
 }
 
 fn detach(project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
-    let change = |key, operation| Change { file: Family::Config.personal(), key, operation };
     let mut changes =
-        ["server_url", "workspace_id"].map(|key| change(key, Operation::Unset)).to_vec();
+        ["server_url", "workspace_id"].map(|key| personal(key, Operation::Unset)).to_vec();
     if Config::load(project).setting("servers").is_some() {
         // The named servers stay, and none of them is in force.
-        changes.push(change("active_server", Operation::Set("none".into())));
+        changes.push(personal("active_server", Operation::Set("none".into())));
     }
     server::store(project, &changes)?;
     if let Some(setting) = Config::load(project).setting("server_url") {

@@ -9,8 +9,7 @@ use interlinked_evidence::Log;
 use interlinked_project::Project;
 use serde::Serialize;
 
-use super::table::count;
-use crate::ui::{Hint, Ui};
+use crate::ui::{Hint, Ui, count};
 
 /// Check that the record is as it was written
 #[derive(Debug, clap::Args)]

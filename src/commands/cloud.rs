@@ -5,13 +5,11 @@ use clap::{Subcommand, value_parser};
 use interlinked_model::text::shorten;
 use interlinked_project::Project;
 use interlinked_protocol::{Recent, RecentEvent};
-use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::logs::local_time;
 use crate::advice::Advise;
 use crate::server;
-use crate::ui::{Ui, columns};
+use crate::ui::{Ui, columns, local_time};
 
 /// Look at the team's activity on the server
 #[derive(Debug, clap::Args)]
@@ -46,10 +44,9 @@ impl fmt::Display for Report {
         if self.0.events.is_empty() {
             return f.write_str("The server has no activity for this workspace.");
         }
-        let zone = TimeZone::system();
         let row = |event: &RecentEvent| {
             let RecentEvent { user, agent_name, event_type, tool_name, decision, .. } = event;
-            let time = event.created_at.map(|at| local_time(at, &zone).to_string());
+            let time = event.created_at.map(local_time);
             [&time, user, agent_name, event_type, tool_name, decision, &event.tool_input_summary]
                 .map(|cell| shorten(cell.as_deref().unwrap_or("-"), 60).into_owned())
         };

@@ -9,12 +9,11 @@ use interlinked_evidence::{Log, TIMELINE};
 use interlinked_project::Project;
 use interlinked_reader::{Filter, Reader};
 use interlinked_transcripts::{Collected, Collector, PROVIDERS, Provider, Selection, Transcript};
-use jiff::ZonedDateTime;
 use serde::Serialize;
 
-use super::table::count;
-use super::{compact, data, logs};
-use crate::ui::{Hint, Ui};
+use crate::flags::since;
+use crate::record::{lock, report_coverage};
+use crate::ui::{Hint, Ui, count};
 
 /// Bring a client's own transcripts into the record, with their token usage
 #[derive(Debug, clap::Args)]
@@ -48,11 +47,11 @@ struct Report {
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let config = Config::load(project);
-        let since = logs::since(self.since.as_deref(), &ZonedDateTime::now())?;
+        let since = since(self.since.as_deref())?;
         let sources = self.sources(project)?;
         let timeline = Log::named(&config.data_dir, TIMELINE);
         let name = project.display(timeline.path());
-        let _lock = (!self.dry_run).then(|| compact::lock(project, &timeline, ui)).transpose()?;
+        let _lock = (!self.dry_run).then(|| lock(project, &timeline, ui)).transpose()?;
 
         let is_everywhere = self.all_projects || self.from.is_some();
         let root = (!is_everywhere).then_some(project.root.as_path());
@@ -69,7 +68,7 @@ impl Args {
             );
         }
         had.not_recorded.clear();
-        data::report_coverage(ui, &had);
+        report_coverage(ui, &had);
 
         let mut found = Vec::new();
         for (provider, folders) in &sources {

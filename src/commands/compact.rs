@@ -5,11 +5,11 @@ use anyhow::Context;
 use interlinked_config::Config;
 use interlinked_evidence::Log;
 use interlinked_project::Project;
-use interlinked_rotation::{Error, Lock, Policy, Rotation, Skip, preview, rotate};
+use interlinked_rotation::{Error, Policy, Rotation, Skip, preview, rotate};
 use serde::Serialize;
 
-use super::status::size;
-use crate::ui::{Hint, Ui};
+use crate::record::lock;
+use crate::ui::{Hint, Ui, size};
 
 /// Move the older part of the logs into gzip archives. Nothing is lost
 #[derive(Debug, clap::Args)]
@@ -71,27 +71,6 @@ pub fn compact(
         done.with_context(|| format!("cannot compact {}", project.display(log.path()))).hint(hint)
     };
     Ok(Report { dry_run, logs: logs.iter().map(one).collect::<Result<_, _>>()? })
-}
-
-/// Keeps other commands from rotating or collecting in `log`'s folder.
-pub fn lock(project: &Project, log: &Log, ui: &mut Ui) -> anyhow::Result<Lock> {
-    check_writable(project)?;
-    Lock::take(log, || ui.warn("waiting for another compact, collect or data maintain to end"))
-        .with_context(|| format!("cannot write in {}", project.display(log.dir())))
-        .hint("make it a folder that you can write in")
-}
-
-/// Refuses where writing to the record would put our folder in a wrong place.
-pub fn check_writable(project: &Project) -> anyhow::Result<()> {
-    if project.is_led_outside(&project.config_dir) {
-        return Err(anyhow::anyhow!("a committed symlink leads our folder out of the project"))
-            .hint(format!("remove {}", project.display(&project.config_dir)));
-    }
-    if !project.is_set_up() && (project.is_home() || project.repository.is_none()) {
-        return Err(anyhow::anyhow!("{} is not a project", project.root.display()))
-            .hint("run this in your repository, or name that with -C");
-    }
-    Ok(())
 }
 
 impl Display for Report {

@@ -8,14 +8,12 @@ use interlinked_install::Error;
 use interlinked_project::Project;
 use interlinked_project::stand_down::{self, Marker};
 use jiff::civil::DateTime;
-use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime};
 use serde::Serialize;
 
-use super::logs::local_time;
 use super::uninstall_hooks::uninstall;
 use crate::advice::Advise;
-use crate::ui::{Hint, Ui};
+use crate::ui::{Hint, Ui, local_time};
 
 /// Stand the guard down in this project, until `enable`
 ///
@@ -124,7 +122,7 @@ fn moment(text: &str, now: &ZonedDateTime) -> Option<Timestamp> {
 impl Display for StoodDown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "The guard is standing down: nothing is stopped or recorded in this project.")?;
-        match self.marker.expires_at.map(|end| local_time(end, &TimeZone::system())) {
+        match self.marker.expires_at.map(local_time) {
             Some(end) => writeln!(f, "It comes back at {end}, or on `interlinked enable`.")?,
             None => writeln!(f, "Run `interlinked enable` to bring it back.")?,
         }

@@ -10,9 +10,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::advice::Advise;
-use crate::commands::logs;
 use crate::commands::rules::catalogue;
 use crate::installer::own_binary;
+use crate::record;
 use crate::ui::{Ui, columns};
 
 /// Check that the guard is in force, and say how to mend what is not
@@ -55,7 +55,7 @@ fn examine(project: &Project) -> anyhow::Result<Vec<Check>> {
     let findings = Findings {
         own_binary: &own_binary()?,
         config_problems: &catalogue::problems(project, &config, Timestamp::now()),
-        log_fault: logs::fault(project, &Log::new(&config.data_dir)),
+        log_fault: record::fault(project, &Log::new(&config.data_dir)),
     };
     interlinked_doctor::examine(project, &config, findings).advise()
 }

@@ -6,7 +6,8 @@ use interlinked_install::health::SETTINGS;
 use interlinked_project::{Project, stand_down, trust};
 
 use crate::advice::Advise;
-use crate::installer::{Request, client_parser, named_or_found, own_binary, scope_parser};
+use crate::flags::{client_parser, scope_parser};
+use crate::installer::{Request, named_or_found, own_binary};
 use crate::profile::Profile;
 use crate::ui::Ui;
 

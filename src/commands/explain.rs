@@ -8,13 +8,12 @@ use interlinked_reader::Filter;
 use interlinked_views::lines::{Authors, Lines};
 use interlinked_views::steps::{self, Latest};
 use interlinked_views::{Evidence, Kind, Outcome, Session, Sessions, Step};
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::Timestamp;
 use serde::Serialize;
 
-use super::data::{reader, report_coverage};
-use super::logs::since;
-use super::table::{self, count, happening, or_dash, report_as, some_of, time};
-use crate::ui::{Ui, columns};
+use crate::flags::since;
+use crate::record::{happening, reader, report_coverage};
+use crate::ui::{self, Ui, columns, count, or_dash, some_of, time};
 
 const MOST_STEPS: usize = 5000;
 /// Each costs a run of git.
@@ -54,16 +53,16 @@ struct Attribution {
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
-        let now = ZonedDateTime::now();
-        let since = since(Some(&self.since), &now)?.unwrap_or_default();
+        let since = since(Some(&self.since))?.unwrap_or_default();
         let filter = Filter { actor: self.agent, since: Some(since), ..Filter::default() };
         let latest = steps::latest(&reader(project), &filter, MOST_STEPS);
         report_coverage(ui, &latest.coverage);
         let mut sessions = Sessions::default();
         latest.steps.iter().for_each(|step| sessions.add(step));
-        let (sessions, attribution) = (sessions.finish(now.timestamp()), attribute(project, since));
+        let (sessions, attribution) =
+            (sessions.finish(Timestamp::now()), attribute(project, since));
         let report = Report { since, sessions, latest, attribution, is_full: self.full };
-        report_as(ui, &report, || report.to_string())?;
+        ui.report_as(&report, || report.to_string())?;
         Ok(ExitCode::SUCCESS)
     }
 }
@@ -86,7 +85,7 @@ impl fmt::Display for Report {
             writeln!(f, "Only the latest {MOST_STEPS} steps are told.\n")?;
         }
         for session in self.sessions.iter().rev() {
-            let name = format!("{} {}", or_dash(&session.agent), table::session(Some(&session.id)));
+            let name = format!("{} {}", or_dash(&session.agent), ui::session(Some(&session.id)));
             writeln!(f, "{}\n{}", printable(&name), columns(self.story(session)))?;
         }
         f.write_str(&self.attribution.describe(Attribution::to_string))
@@ -134,7 +133,7 @@ impl fmt::Display for Attribution {
             return writeln!(f, "No file has changed.");
         }
         let shares = |Lines { sessions, others, .. }: &Lines| {
-            let own = sessions.iter().map(|(id, lines)| (lines.len(), table::session(Some(id))));
+            let own = sessions.iter().map(|(id, lines)| (lines.len(), ui::session(Some(id))));
             let all = own.chain([(others.len(), "someone else".into())]).filter(|(n, _)| *n > 0);
             let all = all.map(|(lines, who)| format!("{lines} by {who}"));
             all.reduce(|all, next| all + ", " + &next).unwrap_or("none new".into())

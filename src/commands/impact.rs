@@ -10,9 +10,9 @@ use interlinked_views::impact::{
 };
 use serde_json::json;
 
-use super::data::reader;
-use super::table::{count, report_as};
-use crate::ui::{Hint, Ui, columns};
+use crate::flags::project_at;
+use crate::record::reader;
+use crate::ui::{Hint, Ui, columns, count};
 
 const BOUNDARY: &str = "The classes are not comparable and their sources overlap. Only the causal \
     one says that anything caused anything.";
@@ -39,13 +39,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
-        let project = &super::project_at(self.cwd.as_deref(), project)?;
+        let project = &project_at(self.cwd.as_deref(), project)?;
         let manifest = self.experiment_manifest.as_deref();
         let impact = Impact::of(project, &reader(project), &self.base, manifest)
             .with_context(|| format!("cannot read {}", manifest.unwrap_or(&project.root).display()))
             .hint("give --experiment-manifest the experiment's JSON file")?;
         let report = json!({ "base": self.base, "claim_boundary": BOUNDARY, "evidence": impact });
-        report_as(ui, &report, || if self.short { line(&impact) } else { self.page(&impact) })?;
+        ui.report_as(&report, || if self.short { line(&impact) } else { self.page(&impact) })?;
         Ok(ExitCode::SUCCESS)
     }
 

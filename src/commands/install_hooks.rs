@@ -9,7 +9,8 @@ use interlinked_project::Project;
 use serde_json::json;
 
 use crate::advice::Advise;
-use crate::installer::{Request, client_parser, named_or_found, own_binary, scope_parser};
+use crate::flags::{client_parser, scope_parser};
+use crate::installer::{Request, named_or_found, own_binary};
 use crate::ui::{Hint, Ui};
 
 /// Write or repair the hook entries, and change nothing else

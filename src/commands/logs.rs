@@ -5,21 +5,17 @@ use std::time::Duration;
 
 use anyhow::Context;
 use interlinked_config::Config;
-use interlinked_evidence::{BadRow, Entry, Fault, Log, Row};
+use interlinked_evidence::{BadRow, Entry, Log, Row};
 use interlinked_model::Verdict;
 use interlinked_model::text::{printable, shorten};
 use interlinked_project::Project;
-use interlinked_reader::{Filter, Latest, missing_archives, parse_since};
-use jiff::tz::TimeZone;
-use jiff::{Timestamp, ZonedDateTime};
+use interlinked_reader::{Filter, Latest, missing_archives};
 
-use crate::ui::{Hint, Ui};
+use crate::flags::since;
+use crate::record::{OLDER_ROWS, fault, headline, report_bad};
+use crate::ui::{Hint, Ui, inert_json};
 
 const POLL: Duration = Duration::from_millis(100);
-/// Rows are in the order of their times unless a clock was set back, so `--since` stops only
-/// after this many older ones in a run.
-pub const OLDER_ROWS: usize = 1000;
-
 /// Show what agents did here, and what the guard said
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -51,8 +47,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
-        let now = ZonedDateTime::now();
-        let filter = self.filter(&now)?;
+        let filter = self.filter()?;
         let log = Log::new(&Config::load(project).data_dir);
         let name = project.display(log.path());
         let unreadable = || format!("cannot read {name}");
@@ -69,7 +64,7 @@ impl Args {
             (.., true) => Style::Short,
             _ => Style::Full,
         };
-        let view = View { filter, style, zone: now.time_zone() };
+        let view = View { filter, style };
         let (latest, bad) = view.select(&mut rows, self.limit).with_context(unreadable)?;
         report_bad(ui, &name, &bad);
         if rows.has_left_the_live_file() {
@@ -103,28 +98,15 @@ impl Args {
         Ok(ExitCode::SUCCESS)
     }
 
-    fn filter(&self, now: &ZonedDateTime) -> anyhow::Result<Filter> {
+    fn filter(&self) -> anyhow::Result<Filter> {
         Ok(Filter {
             actor: self.agent.clone(),
             tool: self.tool.clone(),
             kind: self.kind.clone(),
-            since: since(self.since.as_deref(), now)?,
+            since: since(self.since.as_deref())?,
             ..Filter::default()
         })
     }
-}
-
-/// Why new rows would not reach `log`.
-pub fn fault(project: &Project, log: &Log) -> Option<Fault> {
-    let cause = "a committed symlink leads our folder out of the project";
-    let is_refused = project.is_led_outside(&project.config_dir);
-    is_refused.then(|| Fault { cause: cause.into(), at: None }).or_else(|| log.fault())
-}
-
-/// The moment that a `--since` flag names.
-pub fn since(flag: Option<&str>, now: &ZonedDateTime) -> anyhow::Result<Option<Timestamp>> {
-    let since = flag.map(|text| parse_since(text, now)).transpose();
-    since.hint("give --since something like 90m, 1.5h, 2d or 2026-03-04")
 }
 
 #[derive(Clone, Copy)]
@@ -135,13 +117,12 @@ enum Style {
     Raw,
 }
 
-struct View<'a> {
+struct View {
     filter: Filter,
     style: Style,
-    zone: &'a TimeZone,
 }
 
-impl View<'_> {
+impl View {
     /// The latest `limit` rows to show, oldest first, and the bad ones met on the way.
     fn select(
         &self,
@@ -175,48 +156,13 @@ impl View<'_> {
     fn print(&self, ui: &mut Ui, entries: &[Entry]) -> io::Result<()> {
         entries.iter().try_for_each(|Entry { row, line, .. }| match self.style {
             Style::Json | Style::Raw => ui.print(inert_json(line)),
-            Style::Short => ui.print(headline(row, self.zone, 60)),
+            Style::Short => ui.print(headline(row, 60)),
             Style::Full => {
-                ui.print(headline(row, self.zone, 200))?;
+                ui.print(headline(row, 200))?;
                 explanation(row).map_or(Ok(()), |text| ui.print(format_args!("    {text}")))
             }
         })
     }
-}
-
-/// A row on one line, with at most `width` characters of its summary.
-pub fn headline(row: &Row, zone: &TimeZone, width: usize) -> String {
-    let time = row.time().map(|time| local_time(time, zone)).unwrap_or_default();
-    let agent = row.text("agent").unwrap_or_default();
-    let what = match (row.verdict(), row.kind()) {
-        (Some(verdict), _) => &verdict.to_string(),
-        (_, "tool_use_start") => "call",
-        (_, "tool_use") => "done",
-        (_, "tool_use_error") => "failed",
-        (_, "session_start") => "start",
-        (_, "session_end") => "end",
-        (_, "user_prompt") => "prompt",
-        (_, "agent_stop") => "reply",
-        (_, other) => &other.replace('_', " "),
-    };
-    let tool = row.text("tool");
-    let summary = row.text("summary").filter(|summary| Some(*summary) != tool);
-    let summary = summary.map(|summary| shorten(summary, width));
-    let rule = row.text("guard_rule_id").map(|rule| format!("[{rule}]"));
-    let subject: Vec<_> =
-        [tool, summary.as_deref(), rule.as_deref()].into_iter().flatten().collect();
-    let line = format!("{time:19}  {agent:11}  {what:6}  {}", subject.join("  "));
-    printable(line.trim_end()).into_owned()
-}
-
-/// As `TimeZone::system`, which first lists every zone there is, and takes a millisecond over it.
-pub fn local_zone() -> TimeZone {
-    let read = || TimeZone::tzif("Local", &std::fs::read("/etc/localtime").ok()?).ok();
-    std::env::var_os("TZ").is_none().then(read).flatten().unwrap_or_else(TimeZone::system)
-}
-
-pub fn local_time(time: Timestamp, zone: &TimeZone) -> String {
-    time.to_zoned_datetime(zone.clone()).strftime("%F %T").to_string()
 }
 
 /// Why a call was stopped, failed, or ran although a rule objected.
@@ -228,28 +174,4 @@ fn explanation(row: &Row) -> Option<String> {
     let heading = format!("interlinked [{}]", row.text("guard_rule_id").unwrap_or_default());
     let words: Vec<_> = text.strip_prefix(&heading).unwrap_or(text).split_whitespace().collect();
     Some(printable(&shorten(&words.join(" "), 500)).into_owned())
-}
-
-/// The same JSON, with JSON's own escapes for the characters that a terminal would obey.
-pub fn inert_json(json: &str) -> String {
-    let mut inert = String::with_capacity(json.len());
-    for c in json.trim_end().chars() {
-        if c < '\x7f' || printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {
-            inert.push(c);
-        } else {
-            inert.push_str(&format!("\\u{:04x}", u32::from(c)));
-        }
-    }
-    inert
-}
-
-pub fn report_bad(ui: &mut Ui, log: &str, bad: &[BadRow]) {
-    const NAMED: usize = 3;
-    for row in bad.iter().take(NAMED) {
-        let file = row.archive.as_deref().unwrap_or(log);
-        ui.warn(format_args!("in {file}, {row} and was skipped"));
-    }
-    if bad.len() > NAMED {
-        ui.warn(format_args!("{} more bad rows were skipped", bad.len() - NAMED));
-    }
 }

@@ -8,9 +8,8 @@ use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 use serde_json::json;
 
-use super::table::{count, report_as};
 use crate::help::{self, EXIT_STATUSES};
-use crate::ui::{Hint, Ui};
+use crate::ui::{Hint, Ui, count};
 
 /// Write a man page for each command, for packaging
 #[derive(Debug, clap::Args)]
@@ -25,7 +24,7 @@ impl Args {
         let pages = write_all(&self.out)
             .with_context(|| format!("cannot write in {}", self.out.display()))
             .hint("give --out a folder that you can write in")?;
-        report_as(ui, &json!({ "pages": pages }), || {
+        ui.report_as(&json!({ "pages": pages }), || {
             format!("Wrote {} to {}.", count(pages.len(), "page"), self.out.display())
         })?;
         Ok(ExitCode::SUCCESS)

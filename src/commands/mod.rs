@@ -36,7 +36,6 @@ mod man;
 mod mcp;
 mod metrics;
 mod mode;
-mod notes;
 mod notify;
 mod query;
 mod recurrence;
@@ -55,7 +54,6 @@ mod setup;
 mod status;
 mod statusline;
 mod sync;
-mod table;
 mod tasks;
 mod telemetry;
 mod tests;
@@ -66,18 +64,15 @@ mod verify;
 mod viz;
 mod warm_up;
 mod watch;
-mod watch_agents;
 mod workspace;
 
-use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::anyhow;
 use clap::Subcommand;
 use interlinked_clients::wrapper::MANIFEST;
 use interlinked_project::Project;
 
-use crate::ui::{Hint, Ui};
+use crate::ui::Ui;
 
 #[derive(Debug, Subcommand)]
 #[command(defer = true)]
@@ -112,7 +107,7 @@ pub enum Command {
     Send(send::Args),
     Inbox(inbox::Args),
     Handoff(handoff::Args),
-    Watch(watch_agents::Args),
+    Watch(watch::Args),
     Mcp(mcp::Args),
     Serve(serve::Args),
     Login(login::Args),
@@ -234,21 +229,4 @@ impl Command {
             Self::Man(args) => args.run(ui),
         }
     }
-}
-
-/// The project of `folder`, for the flags that name one.
-fn project_at(folder: Option<&Path>, current: &Project) -> anyhow::Result<Project> {
-    match folder {
-        Some(folder) if folder.is_dir() => Ok(Project::discover(folder, current.env.clone())),
-        Some(folder) => Err(anyhow!("there is no folder {}", folder.display()))
-            .hint("name a folder in your repository"),
-        None => Ok(current.clone()),
-    }
-}
-
-fn existing_file(path: &Path) -> anyhow::Result<&Path> {
-    let found = path.is_file().then_some(path);
-    found
-        .ok_or_else(|| anyhow!("there is no file {}", path.display()))
-        .hint("name a file of JSON lines")
 }

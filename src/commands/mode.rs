@@ -8,14 +8,11 @@ use interlinked_project::Project;
 use serde::Serialize;
 use similar::TextDiff;
 
-use crate::advice::Advise;
+use crate::settings::{MEND, warn_of_inert, write};
 use crate::ui::{Hint, Ui, columns};
 
 const FAMILIES: [Family; 2] = [Family::Guard, Family::Checks];
 const KEY: &str = "mode";
-/// The next step after an edit of the configuration was refused.
-const MEND: &str = "nothing was changed; mend that and run this again";
-
 /// Show or set how readily the guard asks, and what else is asked of an agent
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -88,26 +85,6 @@ impl Args {
         let posture = config.posture();
         ui.report(&Report { mode, source, posture, requested: self.name, written, diff })?;
         Ok(ExitCode::SUCCESS)
-    }
-}
-
-/// Makes the changes, and names the files that they altered.
-pub fn write(project: &Project, changes: &[Change]) -> anyhow::Result<Vec<String>> {
-    if project.is_home() && !changes.is_empty() {
-        return Err(interlinked_install::Error::HomeAsProject(project.root.clone())).advise();
-    }
-    let revisions = edit::apply(project, changes).hint(MEND)?;
-    Ok(revisions.iter().map(|revision| project.display(&revision.file.path(project))).collect())
-}
-
-/// Warns of what keeps `key` in these files from taking effect.
-pub fn warn_of_inert(ui: &mut Ui, config: &Config, families: &[Family], key: &str) {
-    let names = families.iter().flat_map(|family| [family.team().name(), family.personal().name()]);
-    let names: Vec<_> = names.collect();
-    for problem in config.problems.iter().filter(|p| p.key.is_empty() || p.key.starts_with(key)) {
-        if names.iter().any(|name| problem.source.ends_with(name)) {
-            ui.warn(problem);
-        }
     }
 }
 

@@ -1,13 +1,13 @@
 use std::fmt::{self, Display};
 use std::process::ExitCode;
 
-use interlinked_config::edit::{Change, Operation};
+use interlinked_config::edit::Operation;
 use interlinked_config::{Config, Family};
 use interlinked_notify::{Outcome, notify};
 use interlinked_project::{Project, files};
 use serde::Serialize;
 
-use super::mode::{warn_of_inert, write};
+use crate::settings::{personal, warn_of_inert, write};
 use crate::ui::Ui;
 
 const KEY: &str = "notify";
@@ -42,10 +42,8 @@ struct Report {
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let title = project.root.file_name().unwrap_or_default().to_string_lossy();
-        let switch = |is_on| {
-            let (file, operation) = (Family::Config.personal(), Operation::Switch(is_on));
-            write(project, &[Change { file, key: KEY, operation }]).map(|_| None)
-        };
+        let switch =
+            |is_on| write(project, &[personal(KEY, Operation::Switch(is_on))]).map(|_| None);
         let test = match self.command {
             Some(Command::On) => switch(true)?,
             Some(Command::Off) => switch(false)?,

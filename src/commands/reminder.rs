@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::mode::{warn_of_inert, write};
+use crate::settings::{warn_of_inert, write};
 use crate::ui::{Hint, Ui, columns};
 
 const KEY: &str = "file_reminders";

@@ -10,8 +10,8 @@ use interlinked_project::{Project, files};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::agents::{UNUSABLE, board, lapse};
-use crate::ui::{Hint, Ui, columns};
+use super::agents::{UNUSABLE, board};
+use crate::ui::{Hint, Ui, columns, lapse};
 
 /// List the files that agents hold, or release them
 ///

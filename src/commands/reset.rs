@@ -89,11 +89,7 @@ impl Args {
         // With the evidence gone, this takes our folder and its .gitignore too.
         uninstall(project, &[], Vec::new(), false)?;
         plan.ok = true;
-        if ui.json {
-            ui.report(&plan)?
-        } else {
-            ui.print("Done.")?
-        }
+        ui.report_as(&plan, || "Done.".into())?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -1,13 +1,12 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
 use interlinked_grep::{Error, Found, Hit, Query, Unsearched, search};
 use interlinked_model::text::printable;
 use interlinked_project::Project;
 
-use super::table::{count, report_as};
-use crate::ui::{Hint, Ui};
+use crate::flags::inside;
+use crate::ui::{Hint, Ui, count};
 
 /// How many files that were left out are named without `--full`.
 const NAMED: usize = 3;
@@ -62,7 +61,7 @@ impl Args {
             };
             Err(error).hint(next_step)
         })?;
-        report_as(ui, &found, || self.page(&found))?;
+        ui.report_as(&found, || self.page(&found))?;
         Ok(ExitCode::SUCCESS)
     }
 
@@ -103,14 +102,4 @@ impl Args {
         });
         format!("{place}{score}\n{}\n", lines.collect::<String>())
     }
-}
-
-/// `given`, which is from the current folder, as a path from the project's root.
-pub fn inside(project: &Project, given: Option<&Path>) -> anyhow::Result<PathBuf> {
-    let Some(given) = given else { return Ok(PathBuf::new()) };
-    let path = given.canonicalize().with_context(|| format!("cannot find {}", given.display()));
-    let path = path.hint("name a file or folder in the project")?;
-    let inside = path.strip_prefix(&project.root).map(Path::to_owned).ok();
-    let outside = || format!("{} is outside {}", given.display(), project.root.display());
-    inside.with_context(outside).hint("name another project with -C")
 }

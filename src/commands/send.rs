@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, anyhow, ensure};
+use encoding_rs::{Encoding, UTF_8};
 use interlinked_desk::{Messages, Sent};
 use interlinked_project::{Project, files};
 use interlinked_secrets::{Secrecy, secrecy};
@@ -12,7 +13,8 @@ use interlinked_store::{Importance, MAX_TEXT_BYTES, NewMessage};
 use serde::Serialize;
 
 use crate::advice::Advise;
-use crate::desk::{self, one_of};
+use crate::desk;
+use crate::flags::one_of;
 use crate::ui::{Hint, Ui};
 
 /// Send another agent a message, which it gets with its next tool call or prompt
@@ -74,17 +76,8 @@ fn read(path: &Path) -> anyhow::Result<String> {
 }
 
 fn decode(bytes: &[u8]) -> Option<String> {
-    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
-        (pairs, []) => {
-            char::decode_utf16(pairs.iter().copied().map(unit)).map(Result::ok).collect()
-        }
-        _ => None,
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.into()).ok(),
-    }
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
+    encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]).map(Into::into)
 }
 
 impl fmt::Display for Report {

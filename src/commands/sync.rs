@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::advice::Advise;
 use crate::server;
-use crate::ui::{Hint, Ui};
+use crate::ui::{Hint, Ui, count};
 
 /// Send the team server the activity that it does not have yet
 ///
@@ -59,12 +59,12 @@ impl Args {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Synced { events, skipped, has_more, .. } = self.synced;
-        let noun = if events == 1 { "event" } else { "events" };
+        let counted = count(events, "event");
         match (events, skipped) {
             (0, _) => writeln!(f, "There is nothing to send."),
-            _ if self.dry_run => writeln!(f, "Would send {events} {noun}."),
-            (_, 0) => writeln!(f, "Sent {events} {noun}."),
-            _ => writeln!(f, "Sent {events} {noun}, of which the server had {skipped}."),
+            _ if self.dry_run => writeln!(f, "Would send {counted}."),
+            (_, 0) => writeln!(f, "Sent {counted}."),
+            _ => writeln!(f, "Sent {counted}, of which the server had {skipped}."),
         }?;
         f.write_str(if has_more { "There are more than --limit." } else { "" })
     }

@@ -10,10 +10,9 @@ use interlinked_reader::{Field, Filter, Page, Reader, Record};
 use interlinked_views::steps;
 use serde_json::json;
 
-use super::data::report_coverage;
-use super::logs::inert_json;
-use super::table::{report_as, session, time};
-use crate::ui::Ui;
+use crate::flags::existing_file;
+use crate::record::report_coverage;
+use crate::ui::{Ui, inert_json, session, time};
 
 const POLL: Duration = Duration::from_millis(250);
 
@@ -34,7 +33,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let path = match &self.file {
-            Some(path) => super::existing_file(path)?.into(),
+            Some(path) => existing_file(path)?.into(),
             None => Config::load(project).data_dir.join("offline-spool.jsonl"),
         };
         let (reader, all) = (Reader::of_file(&path, &project.root), Filter::default());
@@ -52,7 +51,7 @@ impl Args {
                 "events": Vec::from_iter(records.iter().map(|record| &record.row)),
                 "coverage": coverage,
             });
-            report_as(ui, &report, || match is_absent {
+            ui.report_as(&report, || match is_absent {
                 true => format!(
                     "Telemetry is not recorded: there is no {name}. `interlinked logs` shows events."
                 ),

@@ -12,14 +12,12 @@ use interlinked_evidence::Row;
 use interlinked_project::{Project, files};
 use interlinked_reader::{Coverage, Filter};
 use interlinked_views::trace::{self, FORMAT, Span, VERSION};
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::Timestamp;
 use serde_json::json;
 
-use super::data::{reader, report_coverage};
-use super::logs::{inert_json, since};
-use super::notes::Notes;
-use super::table::{count, report_as};
-use crate::ui::{Hint, Ui};
+use crate::flags::since;
+use crate::record::{Notes, reader, report_coverage};
+use crate::ui::{Hint, Ui, count, inert_json};
 
 /// Hand the activity log to someone else as spans, or take theirs in
 #[derive(Debug, clap::Args)]
@@ -75,7 +73,7 @@ impl Args {
 
 impl Export {
     fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<()> {
-        let since = since(self.since.as_deref(), &ZonedDateTime::now())?;
+        let since = since(self.since.as_deref())?;
         let filter = Filter { actor: self.agent.clone(), since, ..Filter::of_source("activity") };
         let Some(path) = &self.out else {
             let (_, coverage) = self.write(project, &filter, |line| ui.print(inert_json(line)))?;
@@ -100,7 +98,7 @@ impl Export {
         report_coverage(ui, &coverage);
         let report =
             json!({ "path": path.to_string_lossy(), "spans": spans, "coverage": coverage });
-        report_as(ui, &report, || format!("Wrote {} to {}.", count(spans, "span"), path.display()))
+        ui.report_as(&report, || format!("Wrote {} to {}.", count(spans, "span"), path.display()))
     }
 
     /// Line by line, so that a log of any size takes no more memory.
@@ -152,7 +150,7 @@ fn import(path: &Path, project: &Project, ui: &mut Ui) -> anyhow::Result<()> {
     }
     let (imported, skipped) = (rows.len(), spans.len() - rows.len());
     notes.append(rows)?;
-    report_as(ui, &json!({ "imported": imported, "skipped": skipped }), || {
+    ui.report_as(&json!({ "imported": imported, "skipped": skipped }), || {
         format!("Imported {}, and skipped {skipped} that the log has.", count(imported, "span"))
     })
 }

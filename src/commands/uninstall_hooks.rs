@@ -9,7 +9,8 @@ use interlinked_project::Project;
 use serde::Serialize;
 
 use crate::advice::Advise;
-use crate::installer::{client_parser, finish, with_successors, write_leftovers};
+use crate::flags::client_parser;
+use crate::installer::{finish, with_successors, write_leftovers};
 use crate::ui::Ui;
 
 /// Remove the hook entries

@@ -12,7 +12,8 @@ use interlinked_model::text::sha256_hex;
 use interlinked_project::Project;
 use serde_json::json;
 
-use super::data::reader;
+use crate::flags::project_at;
+use crate::record::reader;
 use crate::ui::{Hint, Ui};
 
 /// See the record in a browser
@@ -41,7 +42,7 @@ enum Command {
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let Command::Serve { port, root, private } = self.command;
-        let project = super::project_at(root.as_deref(), project)?;
+        let project = project_at(root.as_deref(), project)?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
             .with_context(|| format!("cannot listen on port {port}"))
             .hint("choose another with --port, or any free one with --port 0")?;

@@ -8,13 +8,13 @@ use anyhow::{Context, anyhow};
 use clap::builder::NonEmptyStringValueParser;
 use interlinked_briefing::{CARD, COMMAND_KEY, FOLDER_KEY, Vault};
 use interlinked_clients::Client;
-use interlinked_config::edit::{Change, Operation};
+use interlinked_config::edit::Operation;
 use interlinked_config::{Config, Family};
 use interlinked_project::Project;
 use serde::Serialize;
 
 use super::{enabled, load};
-use crate::commands::mode::write;
+use crate::settings::{personal, write};
 use crate::ui::{Hint, Ui};
 
 const USUAL_FOLDER: &str = ".config/interlinked/vault";
@@ -117,10 +117,8 @@ fn store(
     folder: Option<&str>,
     command: Option<&str>,
 ) -> anyhow::Result<Vec<String>> {
-    let change = |(key, value): (_, Option<&str>)| Change {
-        file: Family::Config.personal(),
-        key,
-        operation: value.map_or(Operation::Unset, |value| Operation::Set(value.into())),
+    let change = |(key, value): (_, Option<&str>)| {
+        personal(key, value.map_or(Operation::Unset, |value| Operation::Set(value.into())))
     };
     let written = write(project, &[(FOLDER_KEY, folder), (COMMAND_KEY, command)].map(change))?;
     interlinked_briefing::vouch_for(project, command)

@@ -14,10 +14,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 pub use self::choose::prime;
-use super::logs::inert_json;
 use crate::advice::Advise;
-use crate::installer::{client_parser, own_binary};
-use crate::ui::{Hint, Ui};
+use crate::flags::client_parser;
+use crate::installer::own_binary;
+use crate::ui::{Hint, Ui, inert_json};
 
 const NO_VAULT: &str = "No vault is set. To make one, run: interlinked bootstrap init";
 

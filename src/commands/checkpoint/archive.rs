@@ -5,9 +5,8 @@ use serde::Serialize;
 
 use super::current;
 use super::prune::Selection;
-use super::view::count;
 use crate::advice::Advise;
-use crate::ui::Ui;
+use crate::ui::{Ui, count};
 
 /// Take old checkpoints off the list, without removing them
 ///

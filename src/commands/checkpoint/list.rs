@@ -2,12 +2,11 @@ use std::fmt;
 
 use interlinked_checkpoint::{Checkpoint, Store};
 use interlinked_model::text::shorten;
-use jiff::ZonedDateTime;
 use serde::Serialize;
 
 use super::view::Summary;
 use crate::advice::Advise;
-use crate::commands::logs::since;
+use crate::flags::since;
 use crate::ui::{Ui, columns};
 
 const DEFAULT_LIMIT: usize = 20;
@@ -39,7 +38,7 @@ pub struct Table {
 
 impl Args {
     pub fn run(self, store: &Store, ui: &mut Ui) -> anyhow::Result<()> {
-        let since = since(self.since.as_deref(), &ZonedDateTime::now())?;
+        let since = since(self.since.as_deref())?;
         let mut found = store.list().advise()?;
         found.retain(|one| {
             one.is_archived == self.archived

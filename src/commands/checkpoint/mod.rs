@@ -14,9 +14,9 @@ use interlinked_config::Config;
 use interlinked_project::Project;
 use serde::Serialize;
 
-use self::view::{Detail, count};
+use self::view::Detail;
 use crate::advice::Advise;
-use crate::ui::{Hint, Ui};
+use crate::ui::{Hint, Ui, count};
 
 /// Save the state of the files, so that `rewind` can bring it back
 ///

@@ -6,9 +6,8 @@ use interlinked_reader::parse_since;
 use jiff::{Timestamp, ZonedDateTime};
 use serde::Serialize;
 
-use super::view::count;
 use crate::advice::Advise;
-use crate::ui::{Hint, Ui};
+use crate::ui::{Hint, Ui, count};
 
 /// Remove checkpoints for good
 ///

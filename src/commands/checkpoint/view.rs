@@ -7,12 +7,10 @@ use interlinked_checkpoint::{
 };
 use interlinked_model::text::{printable, shell_quote};
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use crate::advice::Advise;
-use crate::commands::logs::local_time;
-use crate::ui::columns;
+use crate::ui::{columns, local_time};
 
 /// Of a longer list of files, the rest are only counted.
 const MAX_LISTED: usize = 200;
@@ -68,7 +66,7 @@ impl Summary {
     }
 
     pub fn time(&self) -> String {
-        local_time(self.timestamp, &TimeZone::system())
+        local_time(self.timestamp)
     }
 }
 
@@ -100,10 +98,6 @@ impl Recovery {
         };
         Self { what: what.into(), command: format!("git {command} {} {commit}", shell_quote(name)) }
     }
-}
-
-pub fn count<N: fmt::Display + PartialEq + From<u8>>(number: N, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == N::from(1) { "" } else { "s" })
 }
 
 pub fn write_changes(f: &mut fmt::Formatter<'_>, changes: &[Change]) -> fmt::Result {

@@ -10,9 +10,8 @@ use interlinked_project::Project;
 use serde::Serialize;
 
 use crate::commands::audit::{Report, Verify};
-use crate::commands::compact::check_writable;
-use crate::commands::table::count;
-use crate::ui::{Hint, Ui};
+use crate::record::check_writable;
+use crate::ui::{Hint, Ui, count};
 
 /// Look into a broken hash chain, and mark a point from which to check it anew
 #[derive(Debug, clap::Args)]

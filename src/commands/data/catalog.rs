@@ -7,9 +7,8 @@ use interlinked_reader::{Form, Part, Problem};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::reader;
-use crate::commands::status::size;
-use crate::ui::{Ui, columns};
+use crate::record::reader;
+use crate::ui::{Ui, columns, size};
 
 /// List every log, with its rotations and archives
 #[derive(Debug, clap::Args)]

@@ -3,9 +3,9 @@ use std::process::ExitCode;
 use interlinked_project::Project;
 use interlinked_views::census;
 
-use super::{Filters, reader};
-use crate::commands::table::{Table, or_dash, time};
-use crate::ui::Ui;
+use super::Filters;
+use crate::record::{Table, reader};
+use crate::ui::{Ui, or_dash, time};
 
 /// Count what each check was seen to report
 #[derive(Debug, clap::Args)]

@@ -9,7 +9,7 @@ use interlinked_evidence::upkeep::Settings;
 use interlinked_project::Project;
 use serde::Serialize;
 
-use crate::commands::compact::check_writable;
+use crate::record::check_writable;
 use crate::ui::{Hint, Ui, columns};
 
 /// Show or change what is rotated and indexed when a session ends

@@ -5,9 +5,9 @@ use interlinked_project::{Project, files};
 use interlinked_reader::{Coverage, Filter, Reader};
 use interlinked_views::{File, Files, steps};
 
-use super::{Filters, reader};
-use crate::commands::table::{Table, session, time};
-use crate::ui::Ui;
+use super::Filters;
+use crate::record::{Table, reader};
+use crate::ui::{Ui, session, time};
 
 /// List the files that agents changed or named, and who changed each
 #[derive(Debug, clap::Args)]

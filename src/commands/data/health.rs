@@ -10,9 +10,8 @@ use interlinked_reader::{Budget, Filter, Problem, Reader};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::commands::logs::{fault, local_time, local_zone};
-use crate::commands::table::count;
-use crate::ui::{Ui, columns};
+use crate::record::fault;
+use crate::ui::{Ui, columns, count, local_time};
 
 /// Say which logs are being written, and whether they can be read
 #[derive(Debug, clap::Args)]
@@ -161,7 +160,7 @@ impl Health {
             State::Damaged => "DAMAGED",
         };
         let read = format!("{}{}", if self.complete { "" } else { "newest " }, self.records);
-        let latest = self.latest.map_or("-".into(), |time| local_time(time, &local_zone()));
+        let latest = self.latest.map_or("-".into(), local_time);
         [self.name.clone(), state.into(), read, self.bad_rows.to_string(), latest]
     }
 }

@@ -4,12 +4,10 @@ use std::fmt::{self, Display};
 
 use interlinked_model::text::{printable, shorten};
 use interlinked_reader::{Coverage, Field, Filter, Reader, Record, Text, excerpt};
-use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::report_coverage;
-use crate::commands::logs::{inert_json, local_time, local_zone};
-use crate::ui::Ui;
+use crate::record::report_coverage;
+use crate::ui::{Ui, inert_json, local_time};
 
 /// The characters shown of a summary.
 const SUMMARY: usize = 80;
@@ -109,8 +107,8 @@ impl Question {
 }
 
 /// A record on one line.
-pub fn headline(record: &Record, zone: &TimeZone) -> String {
-    let time = record.time().map(|time| local_time(time, zone)).unwrap_or_default();
+pub fn headline(record: &Record) -> String {
+    let time = record.time().map(local_time).unwrap_or_default();
     let source = Some(record.source.name.as_str()).filter(|name| *name != "activity");
     let summary = record.get(Field::Summary).map(|text| shorten(text, SUMMARY));
     let rule = record.get(Field::Rule).map(|rule| format!("[{rule}]"));
@@ -123,9 +121,8 @@ pub fn headline(record: &Record, zone: &TimeZone) -> String {
 
 impl Display for Hits<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let zone = local_zone();
         for Hit { record, excerpt, .. } in &self.records {
-            let headline = headline(record, &zone);
+            let headline = headline(record);
             writeln!(f, "{headline}")?;
             let excerpt = excerpt.as_deref().filter(|text| !headline.contains(text));
             excerpt.unwrap_or_default().lines().try_for_each(|line| writeln!(f, "    {line}"))?;

@@ -9,8 +9,7 @@ use interlinked_reader::{Budget, Filter, Listing};
 use serde::Serialize;
 
 use super::filters::check_sources;
-use crate::commands::status::size;
-use crate::ui::{Hint, Ui};
+use crate::ui::{Hint, Ui, count, size};
 
 /// Add what is new to the search index, or make one
 #[derive(Debug, clap::Args)]
@@ -99,8 +98,8 @@ impl Display for Report {
             (0, _) => writeln!(f, "Nothing is new. The index takes {}.", size(index_bytes))?,
             _ => {
                 let (read, index) = (size(read_bytes), size(index_bytes));
-                let records = if inserted == 1 { "record" } else { "records" };
-                writeln!(f, "Indexed {inserted} {records} ({read}). The index takes {index}.")?;
+                let records = count(inserted, "record");
+                writeln!(f, "Indexed {records} ({read}). The index takes {index}.")?;
             }
         }
         if bad_rows > 0 {

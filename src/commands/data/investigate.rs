@@ -12,10 +12,10 @@ use interlinked_views::obligations::{self, Obligations};
 use interlinked_views::{Author, Evidence};
 use serde::Serialize;
 
+use super::Filters;
 use super::files::{absolute, tally};
-use super::{Filters, reader, report_coverage};
-use crate::commands::table::{count, or_dash, report_as, session, step_cells, time};
-use crate::ui::{Hint, Ui, columns};
+use crate::record::{reader, report_coverage, step_cells};
+use crate::ui::{Hint, Ui, columns, count, or_dash, session, time};
 
 /// Follow a session, a call or a file through every source
 #[derive(Debug, clap::Args)]
@@ -54,7 +54,7 @@ impl Args {
         let investigation = investigate(&reader, &filter, self.filters.limit);
         report_coverage(ui, &investigation.coverage);
         let report = Report { investigation, file: About::of(project, &reader, &filter) };
-        report_as(ui, &report, || report.to_string())?;
+        ui.report_as(&report, || report.to_string())?;
         Ok(ExitCode::SUCCESS)
     }
 }

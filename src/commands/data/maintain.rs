@@ -13,6 +13,7 @@ use serde::Serialize;
 
 use super::{configure, index};
 use crate::commands::compact::{self, compact};
+use crate::record::lock;
 use crate::ui::{Hint, Ui};
 
 /// Rotate and index the record as `data configure` says. Without --apply, only show the plan
@@ -81,7 +82,7 @@ fn index_a_batch(
     ui: &mut Ui,
 ) -> anyhow::Result<index::Report> {
     // Of two sessions that end together, the second then waits instead of finding the index busy.
-    let _turn = compact::lock(project, &Log::new(&config.data_dir), ui)?;
+    let _turn = lock(project, &Log::new(&config.data_dir), ui)?;
     let budget = Budget::new(settings.index_max_mb, settings.index_max_records.into());
     let update = Update { budget: Some(budget), ..Update::default() };
     let report = index::update(project, &Index::new(&config.data_dir), &update, ui)?;

@@ -21,17 +21,13 @@ mod show;
 mod status;
 mod suggestions;
 mod usage;
-mod view;
 
 use std::process::ExitCode;
 
 use clap::Subcommand;
-use interlinked_config::Config;
 use interlinked_project::Project;
-use interlinked_reader::Reader;
 
-pub use self::filters::Filters;
-pub use self::view::report_coverage;
+use self::filters::Filters;
 use crate::ui::Ui;
 
 /// Search, sum up and look after everything that was recorded
@@ -89,9 +85,4 @@ impl Args {
             Command::Audit(args) => args.run(project, ui),
         }
     }
-}
-
-/// The project's record, read through the index where there is one.
-pub fn reader(project: &Project) -> Reader {
-    interlinked_index::reader(&Config::load(project).data_dir, &project.root)
 }

@@ -5,10 +5,9 @@ use interlinked_project::Project;
 use interlinked_views::recurrence::{Inventory, inventories};
 use serde_json::json;
 
-use super::{reader, report_coverage};
 use crate::commands::recurrence::findings_table;
-use crate::commands::table::{count, report_as, time};
-use crate::ui::Ui;
+use crate::record::{reader, report_coverage};
+use crate::ui::{Ui, count, time};
 
 /// Show what the latest recorded `recurrence scan` of each scope found
 #[derive(Debug, clap::Args)]
@@ -25,7 +24,7 @@ impl Args {
         let availability = if scopes.is_empty() { "not-recorded" } else { "available" };
         let report =
             json!({ "availability": availability, "scopes": scopes, "coverage": coverage });
-        report_as(ui, &report, || match scopes.is_empty() {
+        ui.report_as(&report, || match scopes.is_empty() {
             true => {
                 "No scan is recorded. To make one, run: interlinked recurrence scan --record".into()
             }

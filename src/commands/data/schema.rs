@@ -3,8 +3,8 @@ use std::process::ExitCode;
 use interlinked_project::Project;
 use interlinked_views::census;
 
-use super::{Filters, reader};
-use crate::commands::table::Table;
+use super::Filters;
+use crate::record::{Table, reader};
 use crate::ui::Ui;
 
 /// List the fields that each source's rows were seen to have

@@ -5,8 +5,9 @@ use interlinked_index::FtsQuery;
 use interlinked_project::Project;
 use interlinked_reader::{Filter, Record};
 
+use super::Filters;
 use super::hits::Question;
-use super::{Filters, reader};
+use crate::record::reader;
 use crate::ui::{Hint, Ui};
 
 /// Search everything that was recorded, newest first

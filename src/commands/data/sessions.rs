@@ -5,9 +5,9 @@ use interlinked_project::Project;
 use interlinked_views::{Sessions, steps};
 use jiff::Timestamp;
 
-use super::{Filters, reader};
-use crate::commands::table::{self, Table, or_dash, time};
-use crate::ui::Ui;
+use super::Filters;
+use crate::record::{Table, reader};
+use crate::ui::{self, Ui, or_dash, time};
 
 /// List sessions, the latest first, with what each did
 #[derive(Debug, clap::Args)]
@@ -26,7 +26,7 @@ impl Args {
             [
                 time(session.last_at),
                 or_dash(&session.agent),
-                table::session(Some(&session.id)),
+                ui::session(Some(&session.id)),
                 session.calls.to_string(),
                 session.stops.to_string(),
                 session.files.to_string(),

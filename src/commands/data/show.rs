@@ -8,9 +8,8 @@ use interlinked_reader::{Coverage, Filter, Record};
 use serde::Serialize;
 
 use super::hits::headline;
-use super::{reader, report_coverage};
-use crate::commands::logs::{inert_json, local_zone};
-use crate::ui::{Hint, Ui};
+use crate::record::{reader, report_coverage};
+use crate::ui::{Hint, Ui, inert_json};
 
 const FEWEST_DIGITS: usize = 8;
 
@@ -89,7 +88,7 @@ impl Args {
 
 impl Display for Shown<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}", headline(self.record, &local_zone()))?;
+        writeln!(f, "{}", headline(self.record))?;
         for Location { path, offset } in &self.locations {
             writeln!(f, "  in       {path}, at byte {offset}")?;
         }

@@ -6,8 +6,7 @@ use interlinked_index::{Index, SourceStatus, State, Status};
 use interlinked_project::Project;
 use serde::Serialize;
 
-use crate::commands::status::size;
-use crate::ui::{Ui, columns};
+use crate::ui::{Ui, columns, size};
 
 /// Show how large the record is, and how much of it is indexed
 #[derive(Debug, clap::Args)]

@@ -3,8 +3,8 @@ use std::process::ExitCode;
 use interlinked_project::Project;
 use interlinked_views::census::{self, SUGGESTION_SOURCES};
 
-use super::{Filters, reader};
-use crate::commands::table::Table;
+use super::Filters;
+use crate::record::{Table, reader};
 use crate::ui::Ui;
 
 /// Count each check's suggestions, and what was seen after them

@@ -8,9 +8,9 @@ use interlinked_transcripts::usage::{self, Response, Total};
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::{Filters, reader, report_coverage};
-use crate::commands::table::{self, count};
-use crate::ui::{Ui, columns};
+use super::Filters;
+use crate::record::{reader, report_coverage};
+use crate::ui::{self, Ui, columns, count};
 
 /// Count the tokens in what `collect` brought in, each response of a model once
 #[derive(Debug, clap::Args)]
@@ -110,7 +110,7 @@ impl Display for Report<'_> {
         let heading =
             [first, "CLIENT", "MODEL", "RESPONSES", "INPUT", "CACHE READ", "CACHE WRITE", "OUTPUT"];
         let groups = self.groups.iter().map(|Group { key, total }| {
-            let session = key.session.map(|id| table::session(Some(id)));
+            let session = key.session.map(|id| ui::session(Some(id)));
             let first = session.as_deref().or(key.day.as_deref()).unwrap_or_default();
             line([first, key.provider, key.model.unwrap_or("unknown")], *total)
         });

@@ -4,14 +4,14 @@ use std::fmt::{self, Display};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use interlinked_config::edit::{Change, Operation};
-use interlinked_config::{Config, Family};
+use interlinked_config::Config;
+use interlinked_config::edit::Operation;
 use interlinked_install::git_hook::{GitHook, PRE_COMMIT, PRE_PUSH};
 use interlinked_project::Project;
 use serde::Serialize;
 
-use super::mode::write;
 use crate::advice::Advise;
+use crate::settings::{personal, write};
 use crate::ui::{Hint, Ui, columns};
 
 const MODE: &str = "guard_mode";
@@ -100,8 +100,7 @@ fn install(
 
 fn set_mode(project: &Project, given: Option<String>) -> anyhow::Result<()> {
     let mode = given.or_else(|| (mode(project) == "off").then(|| "warn".into()));
-    let file = Family::Config.personal();
-    let change = mode.map(|mode| Change { file, key: MODE, operation: Operation::Set(mode) });
+    let change = mode.map(|mode| personal(MODE, Operation::Set(mode)));
     write(project, change.as_slice()).map(drop)
 }
 

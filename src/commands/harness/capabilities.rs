@@ -7,14 +7,12 @@ use interlinked_clients::{CLIENTS, Client, Scope};
 use interlinked_conformance::{Documented, Error, Program, Proof, Status, Store, has_driver};
 use interlinked_evidence::runtime::{self, Sighting};
 use interlinked_project::Project;
-use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::coverage::Progress;
 use crate::advice::Advise;
-use crate::commands::logs::local_time;
 use crate::installer::own_binary;
-use crate::ui::{Ui, columns};
+use crate::ui::{Ui, columns, count, local_time};
 
 /// Show, for each client, what is documented, installed, seen firing and proven
 ///
@@ -161,11 +159,10 @@ fn listed(lead: &str, proof: &Proof, status: Status) -> String {
 
 impl Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let zone = TimeZone::system();
         let heading = ["Client", "Documented", "Installed", "Last seen firing", "Conformance"];
         let rows = self.clients.iter().map(|client| {
             let Documented { events, native_ask, .. } = &client.documented;
-            let plural = if events.len() == 1 { "" } else { "s" };
+
             let installed = match &client.installed {
                 Some(Installed { scope, intact: true, .. }) => scope.to_string(),
                 Some(Installed { scope, .. }) => format!("{scope}, DAMAGED"),
@@ -173,9 +170,9 @@ impl Display for Report {
             };
             [
                 client.title.into(),
-                format!("{} event{plural}{}", events.len(), if *native_ask { ", ask" } else { "" }),
+                count(events.len(), "event") + if *native_ask { ", ask" } else { "" },
                 installed,
-                client.firing.as_ref().map_or("never".into(), |s| local_time(s.last_seen, &zone)),
+                client.firing.as_ref().map_or("never".into(), |s| local_time(s.last_seen)),
                 client.conformance.summary.clone(),
             ]
         });

@@ -11,8 +11,8 @@ use interlinked_project::Project;
 use serde::Serialize;
 
 use crate::advice::Advise;
-use crate::flags;
-use crate::installer::{client_parser, own_binary};
+use crate::flags::{self, client_parser};
+use crate::installer::own_binary;
 use crate::ui::{Hint, Ui};
 
 /// Prove that your installed clients obey the guard

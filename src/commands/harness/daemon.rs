@@ -5,17 +5,15 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::anyhow;
 use interlinked_daemon::{self as daemon, Chores, Error, Options, STARTUP_FAILED, State, ledger};
 use interlinked_project::Project;
 use serde::Serialize;
 
-use super::chores::{Checks, Upkeep};
-use super::team::{Courier, Errand};
-use super::watch::Watch;
 use crate::advice::{Advise, RESTART};
+use crate::chores::{Checks, Courier, Errand, Upkeep, Watch};
 use crate::flags;
-use crate::ui::{Hint, Ui};
+use crate::ledger::set_up;
+use crate::ui::Ui;
 
 #[derive(Debug, clap::Args)]
 pub struct Start {
@@ -47,9 +45,8 @@ impl Start {
                 Ok(STARTUP_FAILED.into())
             })
         };
-        if !project.is_set_up() {
-            let error = Err(anyhow!("interlinked is not set up in this project"));
-            return fail(ui, error.hint("run `interlinked enable`"));
+        if let Err(error) = set_up(project) {
+            return fail(ui, Err(error));
         }
         let program = std::env::current_exe()?;
         if self.no_daemon {

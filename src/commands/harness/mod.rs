@@ -1,14 +1,11 @@
 mod capabilities;
-mod chores;
 mod conformance;
 mod coverage;
-pub mod daemon;
+mod daemon;
 mod latency;
 mod mode;
 mod reap;
-mod team;
 mod test;
-mod watch;
 
 use std::process::ExitCode;
 

@@ -7,7 +7,7 @@ use interlinked_config::{Config, Family, Key};
 use interlinked_project::Project;
 use serde::Serialize;
 
-use crate::commands::mode::{warn_of_inert, write};
+use crate::settings::{warn_of_inert, write};
 use crate::ui::Ui;
 
 const KEY: &str = "mode";

@@ -2,7 +2,6 @@ use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::process::{Command, ExitCode};
 
-use anyhow::Context;
 use anyhow::anyhow;
 use clap::builder::NonEmptyStringValueParser;
 use interlinked_config::Config;

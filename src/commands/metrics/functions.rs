@@ -8,8 +8,7 @@ use interlinked_source::Function;
 use interlinked_verify::{Scope, Unread, each_source};
 use serde::Serialize;
 
-use crate::commands::table::{count, report_as};
-use crate::ui::{Hint, Ui, columns};
+use crate::ui::{Hint, Ui, columns, count};
 
 const HEADING: [&str; 8] =
     ["CRAP", "COVERED", "CYCLOMATIC", "COGNITIVE", "TOKENS", "LINES", "FUNCTION", "PLACE"];
@@ -71,7 +70,7 @@ impl Args {
         rows.truncate(self.limit);
         let not_measured = [scope.unlisted.clone(), unread].concat();
         let report = Report { functions: rows, total, with_coverage, not_measured };
-        report_as(ui, &report, || report.page())?;
+        ui.report_as(&report, || report.page())?;
         Ok(ExitCode::SUCCESS)
     }
 }

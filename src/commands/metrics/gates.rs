@@ -11,9 +11,8 @@ use interlinked_views::Evidence;
 use interlinked_views::check_runs::{self, Runs};
 use serde::Serialize;
 
-use crate::commands::data::reader;
-use crate::commands::table::time;
-use crate::ui::{Hint, Ui, columns};
+use crate::record::reader;
+use crate::ui::{Hint, Ui, columns, time};
 
 /// Show which checks of edits are switched on, beside how often each really ran
 ///

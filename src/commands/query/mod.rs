@@ -7,13 +7,11 @@ use std::process::ExitCode;
 use interlinked_project::Project;
 use interlinked_reader::{Budget, Coverage, Filter, Record};
 use interlinked_views::query::{Condition, Groups, PRESETS};
-use jiff::ZonedDateTime;
 use serde_json::json;
 
 use self::target::Target;
-use super::data::report_coverage;
-use super::logs::since;
-use super::table::report_as;
+use crate::flags::{existing_file, since};
+use crate::record::report_coverage;
 use crate::ui::{Ui, columns};
 
 /// Filter, count or sum the rows at the end of one log
@@ -59,12 +57,12 @@ pub struct Args {
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let Target { reader, source, preset } = match (&self.file, &self.source) {
-            (Some(path), _) => Target::file(project, super::existing_file(path)?),
+            (Some(path), _) => Target::file(project, existing_file(path)?),
             (None, Some(name)) => Target::named(project, name)?,
             (None, None) => return list_presets(ui),
         };
         let reader = reader.within(Budget::new(self.max_mb, self.max_records));
-        let since = since(self.since.as_deref(), &ZonedDateTime::now())?;
+        let since = since(self.since.as_deref())?;
         let filter =
             Filter { sources: Vec::from_iter(source), since, live_only: true, ..Filter::default() };
         let mut conditions = self.conditions.clone();
@@ -97,7 +95,7 @@ impl Args {
         report_coverage(ui, &Coverage { limited_by: None, ..coverage.clone() });
         let footer = self.footer(&coverage, report["has_more"] == true);
         report["coverage"] = json!(coverage);
-        report_as(ui, &report, || if self.short { body } else { body + &footer })?;
+        ui.report_as(&report, || if self.short { body } else { body + &footer })?;
         Ok(ExitCode::SUCCESS)
     }
 }
@@ -105,6 +103,6 @@ impl Args {
 fn list_presets(ui: &mut Ui) -> anyhow::Result<ExitCode> {
     let rows = PRESETS.iter().map(|preset| [preset.name, preset.source, preset.about]);
     let more = "`interlinked data catalog` lists more sources, and `data schema` their fields.";
-    report_as(ui, &json!({ "sources": PRESETS }), || format!("{}\n{more}", columns(rows)))?;
+    ui.report_as(&json!({ "sources": PRESETS }), || format!("{}\n{more}", columns(rows)))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -6,7 +6,7 @@ use interlinked_project::Project;
 use interlinked_reader::{Reader, catalog};
 use interlinked_views::query::{PRESETS, Preset};
 
-use crate::commands::data::reader;
+use crate::record::reader;
 use crate::ui::Hint;
 
 /// What a query reads.

@@ -6,8 +6,7 @@ use interlinked_views::query::{Group, Preset, text, values};
 use serde_json::json;
 
 use super::Args;
-use crate::commands::table::{count, time};
-use crate::ui::columns;
+use crate::ui::{columns, count, time};
 
 impl Args {
     pub(super) fn selected(&self, record: &Record) -> serde_json::Value {

@@ -5,8 +5,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Map, json};
 
-use crate::commands::notes::Notes;
-use crate::commands::table::report_as;
+use crate::record::Notes;
 use crate::ui::Ui;
 
 /// Record a mistake that nothing caught
@@ -36,6 +35,6 @@ impl Args {
         let row = notes.row(ROW, Timestamp::now(), fields);
         let signature = Kind::HarnessMissed.signature(row.text("signature").unwrap_or_default());
         notes.append(vec![row])?;
-        report_as(ui, &json!({ "signature": signature }), || format!("Recorded {signature}"))
+        ui.report_as(&json!({ "signature": signature }), || format!("Recorded {signature}"))
     }
 }

@@ -10,14 +10,12 @@ use interlinked_model::text::shorten;
 use interlinked_project::Project;
 use interlinked_reader::Filter;
 use interlinked_views::recurrence::{Kind, Occurrence, Recurrence, group, occurrences, propose};
-use jiff::ZonedDateTime;
 use serde_json::json;
 
 pub use self::scan::findings_table;
-use super::data::{reader, report_coverage};
-use super::logs::since;
-use super::table::{Table, count, or_dash, report_as, session, time};
-use crate::ui::{Hint, Ui, columns};
+use crate::flags::since;
+use crate::record::{Table, reader, report_coverage};
+use crate::ui::{Hint, Ui, columns, count, or_dash, session, time};
 
 /// Find the mistakes that keep coming back
 #[derive(Debug, clap::Args)]
@@ -78,7 +76,7 @@ impl Args {
                 let rule =
                     proposal.rule.as_ref().map(|rule| format!("{rule:#}")).unwrap_or_default();
                 let text = || format!("{}\n{}\n{rule}", proposal.headline, proposal.detail);
-                report_as(ui, &proposal, text)?;
+                ui.report_as(&proposal, text)?;
             }
         }
         Ok(ExitCode::SUCCESS)
@@ -87,7 +85,7 @@ impl Args {
 
 impl List {
     fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<()> {
-        let since = since(self.since.as_deref(), &ZonedDateTime::now())?;
+        let since = since(self.since.as_deref())?;
         let filter = Filter { provider: self.client, since, ..Filter::default() };
         let (all, coverage) = occurrences(&reader(project), &filter);
         let wanted = all.iter().filter(|one| {
@@ -106,7 +104,7 @@ impl List {
 fn detail(signature: &str, limit: usize, project: &Project, ui: &mut Ui) -> anyhow::Result<()> {
     let (recurrence, all) = find(signature, project, ui)?;
     let latest = &all[all.len().saturating_sub(limit)..];
-    report_as(ui, &json!({ "recurrence": recurrence, "occurrences": latest }), || {
+    ui.report_as(&json!({ "recurrence": recurrence, "occurrences": latest }), || {
         let cells = |one: &Occurrence| {
             let (id, message) = (session(one.session.as_deref()), or_dash(&one.message));
             [

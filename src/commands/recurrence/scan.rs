@@ -7,10 +7,8 @@ use interlinked_views::recurrence::{self, Finding, Scan};
 use jiff::Timestamp;
 use serde_json::json;
 
-use crate::commands::data::reader;
-use crate::commands::notes::Notes;
-use crate::commands::table::{count, report_as};
-use crate::ui::{Hint, Ui, columns};
+use crate::record::{Notes, reader};
+use crate::ui::{Hint, Ui, columns, count};
 
 /// Look in the project's files for secrets and conflict markers
 #[derive(Debug, clap::Args)]
@@ -41,7 +39,7 @@ impl Args {
             notes.append(rows.map(|(kind, fields)| notes.row(kind, now, fields)).collect())?;
         }
         let Scan { files_scanned, files_skipped, findings } = &scan;
-        report_as(ui, &json!({ "scan": scan, "recorded": self.record }), || {
+        ui.report_as(&json!({ "scan": scan, "recorded": self.record }), || {
             let (found, files) = (count(findings.len(), "finding"), count(*files_scanned, "file"));
             format!("{}{found} in {files}; {files_skipped} not checked.", findings_table(findings))
         })

@@ -7,13 +7,11 @@ use std::process::ExitCode;
 use interlinked_checkpoint::{Checkpoint, Plan, Preview, Store};
 use interlinked_model::text::shorten;
 use interlinked_project::Project;
-use jiff::tz::TimeZone;
 
 use self::perform::{Consent, Goal, perform};
 use super::checkpoint::{self, list};
-use super::logs::local_time;
 use crate::advice::Advise;
-use crate::ui::{Hint, Ui};
+use crate::ui::{Hint, Ui, local_time};
 
 /// Put the files back as they were at a checkpoint
 ///
@@ -82,7 +80,7 @@ impl Args {
 /// What a person needs to tell whether this is the checkpoint that they mean.
 fn origin(project: &Project, checkpoint: &Checkpoint) -> Vec<String> {
     let Checkpoint { id, timestamp, trigger, message, base_commit, .. } = checkpoint;
-    let time = local_time(*timestamp, &TimeZone::system());
+    let time = local_time(*timestamp);
     let colon = if message.is_empty() { "" } else { ": " };
     let mut lines =
         vec![format!("Checkpoint {id} is from {time} ({trigger}{colon}{}).", shorten(message, 60))];

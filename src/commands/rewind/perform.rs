@@ -12,8 +12,8 @@ use serde::Serialize;
 use super::session::Remainder;
 use crate::advice::Advise;
 use crate::commands::checkpoint::agent_name;
-use crate::commands::checkpoint::view::{self, Recovery, count};
-use crate::ui::{Hint, Ui};
+use crate::commands::checkpoint::view::{self, Recovery};
+use crate::ui::{Hint, Ui, count};
 
 #[derive(Debug, Clone, Copy, clap::Args)]
 pub struct Consent {

@@ -9,7 +9,7 @@ use interlinked_evidence::Row;
 use interlinked_model::{Event, EventKind, Subagent, Verdict};
 use interlinked_reader::{Filter, Latest};
 
-use crate::commands::logs::OLDER_ROWS;
+use crate::record::OLDER_ROWS;
 
 /// How many verdicts are kept waiting for their calls. Ours follow theirs at once, but in the
 /// TypeScript tool's logs other agents' rows come between.

@@ -10,12 +10,12 @@ use interlinked_model::{Objection, Verdict};
 use interlinked_project::Project;
 use interlinked_reader::{Filter, Latest};
 use interlinked_secrets::redact;
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::catalogue::{Catalogue, Entry};
 use super::history::{History, Past};
-use crate::commands::logs;
+use crate::flags::since;
 use crate::ui::{Hint, Ui, columns};
 
 /// Show what today's rules would stop among the recorded calls
@@ -71,14 +71,14 @@ struct Example {
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
-        let (config, now) = (Config::load(project), ZonedDateTime::now());
-        let since = logs::since(self.since.as_deref(), &now)?;
-        let catalogue = Catalogue::new(&config, now.timestamp());
+        let (config, now) = (Config::load(project), Timestamp::now());
+        let since = since(self.since.as_deref())?;
+        let catalogue = Catalogue::new(&config, now);
         let chosen = self.rule.as_deref().map(|name| catalogue.find(name)).transpose()?;
         let guard = on_trial(&config.guard, chosen.as_deref().unwrap_or_default())?;
         let is_chosen =
             |id: &str| chosen.as_ref().is_none_or(|rules| rules.iter().any(|r| r.answers_to(id)));
-        super::warn_of_problems(ui, project, &config, now.timestamp());
+        super::warn_of_problems(ui, project, &config, now);
 
         let log = Log::new(&config.data_dir);
         let unreadable = || format!("cannot read {}", project.display(log.path()));

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::catalogue::{Catalogue, Definition, Entry, State};
-use crate::commands::mode::{warn_of_inert, write};
+use crate::settings::{warn_of_inert, write};
 use crate::ui::{Hint, Ui};
 
 const KEY: &str = "disabled_rules";

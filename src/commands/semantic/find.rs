@@ -6,8 +6,7 @@ use interlinked_semantic::{Filter, Finder, Hit, Settings};
 use interlinked_source::LANGUAGES;
 use serde_json::{Value, json};
 
-use crate::commands::search::inside;
-use crate::commands::table::report_as;
+use crate::flags::inside;
 use crate::ui::{Ui, columns};
 
 /// List the functions that best fit a description
@@ -83,7 +82,7 @@ fn report(ui: &mut Ui, finder: &Finder, like: Option<&str>, hits: &[Hit]) -> any
     if let Some(name) = like {
         report["function"] = Value::from(name);
     }
-    report_as(ui, &report, || {
+    ui.report_as(&report, || {
         if hits.is_empty() {
             return "The index has no such function.".into();
         }

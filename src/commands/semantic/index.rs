@@ -4,8 +4,7 @@ use interlinked_semantic::{Settings, Status, Store, Update, Updated, update};
 use interlinked_verify::Unread;
 use serde_json::json;
 
-use crate::commands::table::{count, report_as};
-use crate::ui::Ui;
+use crate::ui::{Ui, count};
 
 /// Embed the functions that are new or changed, or make the index
 #[derive(Debug, clap::Args)]
@@ -33,7 +32,7 @@ impl Args {
 
         let updated = updated?;
         let Updated { files, functions, embedded, started_over, not_indexed } = &updated;
-        report_as(ui, &updated, || {
+        ui.report_as(&updated, || {
             let cause = started_over
                 .as_ref()
                 .map(|it| format!("Started over, because {}.\n", printable(it)));
@@ -52,7 +51,7 @@ pub fn status(project: &Project, settings: &Settings, ui: &mut Ui) -> anyhow::Re
         "model": settings.model.name, "files": files, "functions": functions,
         "changed_files": changed_files, "not_indexed": not_indexed,
     });
-    report_as(ui, &report, || {
+    ui.report_as(&report, || {
         let mut lines = vec![format!("{}: {}", state.id(), printable(&state.to_string()))];
         lines.extend((files > 0).then(|| contents(functions, files, &not_indexed)));
         lines.extend(state.next_step().map(|step| format!("Next: {step}")));

@@ -5,9 +5,7 @@ use interlinked_project::Project;
 use interlinked_semantic::{Cache, MODELS, Model, Origin, Presence, Settings};
 use serde_json::json;
 
-use crate::commands::status::size;
-use crate::commands::table::report_as;
-use crate::ui::{Hint, Ui, columns};
+use crate::ui::{Hint, Ui, columns, size};
 
 /// Download a model into your cache. Nothing else downloads one
 #[derive(Debug, clap::Args)]
@@ -39,7 +37,7 @@ impl Install {
             "model": name, "revision": model.revision, "folder": folder.to_string_lossy(),
             "changed": changed,
         });
-        report_as(ui, &report, || {
+        ui.report_as(&report, || {
             let (size, folder) = (size(model.bytes()), project.display(&folder));
             match changed {
                 true => format!(
@@ -73,5 +71,5 @@ pub fn list(project: &Project, settings: &Settings, ui: &mut Ui) -> anyhow::Resu
             "state": presence, "chosen": is_chosen,
         }));
     }
-    report_as(ui, &json!({ "models": models }), || columns(rows))
+    ui.report_as(&json!({ "models": models }), || columns(rows))
 }

@@ -6,8 +6,7 @@ use jiff::SignedDuration;
 use serde_json::json;
 
 use crate::advice::Advise;
-use crate::commands::table::{or_dash, report_as, time};
-use crate::ui::{Ui, columns};
+use crate::ui::{Ui, columns, or_dash, time};
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
@@ -49,11 +48,11 @@ impl Command {
                     term: SignedDuration::from_hours(24 * days),
                 };
                 let (id, token) = admin::create_token(database, order).await.advise()?;
-                report_as(ui, &json!({ "id": id, "token": token }), || token.clone())
+                ui.report_as(&json!({ "id": id, "token": token }), || token.clone())
             }
             Self::List => {
                 let logins = database.logins().await.advise()?;
-                report_as(ui, &json!({ "tokens": logins }), || {
+                ui.report_as(&json!({ "tokens": logins }), || {
                     let heading = ["ID", "USER", "FOR", "ONLY IN", "UNTIL"].map(String::from);
                     columns([heading].into_iter().chain(logins.iter().map(cells)))
                 })
@@ -63,7 +62,7 @@ impl Command {
                     // It may be the token itself, which is not to be printed.
                     return Err(Error::NoSuch("login", "with that id".into())).advise();
                 }
-                report_as(ui, &json!({ "revoked": id }), || format!("Revoked {id}."))
+                ui.report_as(&json!({ "revoked": id }), || format!("Revoked {id}."))
             }
         }
     }

@@ -7,7 +7,6 @@ use interlinked_store::Database;
 use serde_json::json;
 
 use crate::advice::Advise;
-use crate::commands::table::report_as;
 use crate::ui::{Ui, columns};
 
 #[derive(Debug, Subcommand)]
@@ -95,12 +94,12 @@ impl Command {
             }
             Self::Remove { name } => {
                 database.remove_user(&name).await.advise()?;
-                return report_as(ui, &json!({ "removed": name }), || format!("Removed {name}."));
+                return ui.report_as(&json!({ "removed": name }), || format!("Removed {name}."));
             }
             Self::List => return list(database, ui).await,
         };
         let user = database.user(&name).await.advise()?;
-        report_as(ui, &json!({ "user": user, "password": made }), || {
+        ui.report_as(&json!({ "user": user, "password": made }), || {
             let places = if user.workspaces.is_empty() {
                 "no workspace".into()
             } else {
@@ -115,7 +114,7 @@ impl Command {
 
 async fn list(database: &Database, ui: &mut Ui) -> anyhow::Result<()> {
     let users = database.users().await.advise()?;
-    report_as(ui, &json!({ "users": users }), || {
+    ui.report_as(&json!({ "users": users }), || {
         let rows = users.iter().map(|user| {
             let way = if user.has_password { "password" } else { "token only" };
             [user.name.clone(), way.into(), user.workspaces.join(", ")]

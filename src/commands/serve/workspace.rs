@@ -4,7 +4,6 @@ use interlinked_store::Database;
 use serde_json::json;
 
 use crate::advice::Advise;
-use crate::commands::table::report_as;
 use crate::ui::{Ui, columns};
 
 #[derive(Debug, Subcommand)]
@@ -24,7 +23,7 @@ impl Command {
             Self::Add { name } => vec![admin::workspace(database, &name).await.advise()?],
             Self::List => database.workspaces().await.advise()?,
         };
-        report_as(ui, &json!({ "workspaces": workspaces }), || {
+        ui.report_as(&json!({ "workspaces": workspaces }), || {
             let rows = workspaces.iter().map(|workspace| [&*workspace.id, &workspace.name]);
             columns([["ID", "NAME"]].into_iter().chain(rows))
         })

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::view::{Details, headline};
 use crate::advice::Advise;
-use crate::desk::{one_of, page_size};
+use crate::flags::{one_of, page_size};
 use crate::ui::{Ui, columns};
 
 /// List tasks: the unfinished by priority, then the latest completed

@@ -12,7 +12,8 @@ use interlinked_store::{NewTask, Priority, Status};
 use self::view::Report;
 pub use self::view::headline;
 use crate::advice::Advise;
-use crate::desk::{self, one_of};
+use crate::desk;
+use crate::flags::one_of;
 use crate::ui::Ui;
 
 /// Share out work among the agents here; alone, it lists the tasks

@@ -3,11 +3,9 @@
 use std::fmt;
 
 use interlinked_store::Task;
-use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use crate::commands::logs::local_time;
-use crate::ui::columns;
+use crate::ui::{columns, local_time};
 
 /// One task: what was just done to it, or else all of it.
 #[derive(Serialize)]
@@ -35,14 +33,14 @@ impl fmt::Display for Report {
 
 impl fmt::Display for Details<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (task, zone) = (self.0, TimeZone::system());
-        let created = format!("{} by {}", local_time(task.created_at, &zone), task.creator_name);
+        let task = self.0;
+        let created = format!("{} by {}", local_time(task.created_at), task.creator_name);
         let facts = columns([
             ["Status", task.status.as_str()],
             ["Priority", task.priority.as_str()],
             ["Assignee", task.assignee_name.as_deref().unwrap_or("nobody")],
             ["Created", &created],
-            ["Updated", &local_time(task.updated_at, &zone)],
+            ["Updated", &local_time(task.updated_at)],
         ]);
         write!(f, "Task {}: {}\n{facts}", task.id, task.title)?;
         task.description

@@ -11,9 +11,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::report::Status;
-use crate::commands::compact::check_writable;
-use crate::commands::table::count;
-use crate::ui::{Hint, Ui};
+use crate::record::check_writable;
+use crate::ui::{Hint, Ui, count};
 
 /// Record today's findings as a floor, so that `verify` fails only on new ones
 ///

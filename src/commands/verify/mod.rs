@@ -15,9 +15,8 @@ use jiff::Timestamp;
 use report::Report;
 use serde_json::Value;
 
-use super::table::{report_as, some_of};
 use crate::advice::Advise;
-use crate::ui::{Hint, Ui};
+use crate::ui::{Hint, Ui, some_of};
 
 /// Run the built-in checks and the project's own checkers
 ///
@@ -90,7 +89,7 @@ impl Args {
         }
         match format {
             Format::Sarif => {
-                report_as(ui, &sarif(project, &report.findings, &survey.gaps), String::new)?;
+                ui.report_as(&sarif(project, &report.findings, &survey.gaps), String::new)?;
             }
             Format::Text | Format::Json => ui.report(&report)?,
         }

@@ -10,7 +10,7 @@ use interlinked_verify::{Gap, Survey};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::commands::table::{count, some_of};
+use crate::ui::{count, some_of};
 
 #[derive(Serialize)]
 pub struct Report<'a> {

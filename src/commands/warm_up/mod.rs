@@ -4,12 +4,12 @@ use std::fmt::{self, Display};
 use std::process::ExitCode;
 
 use anyhow::anyhow;
-use interlinked_config::edit::{Change, Operation};
+use interlinked_config::edit::Operation;
 use interlinked_config::{Config, Family};
 use interlinked_project::Project;
 use serde::Serialize;
 
-use super::mode::{warn_of_inert, write};
+use crate::settings::{personal, warn_of_inert, write};
 use crate::ui::{Hint, Ui};
 
 const SWITCH: &str = "warm_up";
@@ -53,7 +53,6 @@ struct Report<'a> {
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
-        let change = |key, operation| Change { file: Family::Config.personal(), key, operation };
         match self.command {
             Some(Command::On { mut commands, preset }) => {
                 if commands.iter().any(|command| command.trim().is_empty()) {
@@ -64,11 +63,11 @@ impl Args {
                     return Err(anyhow!("there is nothing to run"))
                         .hint("give a command, or --preset qmd");
                 }
-                let switch = change(SWITCH, Operation::Switch(true));
-                write(project, &[switch, change(COMMANDS, Operation::Add(commands))])?;
+                let switch = personal(SWITCH, Operation::Switch(true));
+                write(project, &[switch, personal(COMMANDS, Operation::Add(commands))])?;
             }
             Some(Command::Off) => {
-                drop(write(project, &[change(SWITCH, Operation::Switch(false))])?)
+                drop(write(project, &[personal(SWITCH, Operation::Switch(false))])?)
             }
             Some(Command::Run) => run::all(project)?,
             None => {}

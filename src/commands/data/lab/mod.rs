@@ -12,7 +12,7 @@ use interlinked_project::Project;
 use interlinked_reader::{Budget, Reader};
 
 use self::report::Report;
-use super::report_coverage;
+use crate::record::report_coverage;
 use crate::ui::{Hint, Ui};
 
 const NEW_FOLDER: &str = "give --out a new or empty folder";

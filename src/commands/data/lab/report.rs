@@ -3,8 +3,7 @@ use std::fmt::{self, Display};
 use interlinked_lab::{Benchmark, Built, Comparison, Corpus, Engine, Found, Timed};
 use serde::Serialize;
 
-use crate::commands::status::size;
-use crate::ui::columns;
+use crate::ui::{columns, size};
 
 #[derive(Serialize)]
 #[serde(untagged)]

@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 use interlinked_daemon::Chores;
 use interlinked_project::Project;
 
+use super::chore;
+
 /// Time for an install to finish, and for an agent's own edit to be noted as that.
 const CALM: Duration = Duration::from_secs(2);
 
@@ -47,9 +49,7 @@ impl Chores for Watch<'_> {
             self.changed_at = Some(Instant::now());
         }
         self.changed_at.take_if(|at| at.elapsed() >= CALM)?;
-        let mut command = Command::new(&self.program);
-        command.arg("-C").arg(&self.project.root).args(["harness", "coverage", "status"]);
-        Some(command)
+        Some(chore(&self.program, self.project, &["harness", "coverage", "status"]))
     }
 
     fn defers_idleness(&self) -> bool {

@@ -1,28 +1,24 @@
-use std::fmt;
+mod page;
+
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use interlinked_clients::Client;
 use interlinked_config::{Config, Mode};
 use interlinked_evidence::{Fault, Log, Losses, Recent, runtime, upkeep};
 use interlinked_install::health::{self, Check, Status};
 use interlinked_install::{Installed, installed};
-use interlinked_model::text::{printable, shorten};
 use interlinked_project::Project;
 use interlinked_project::stand_down::{self, Marker};
 use interlinked_reader::{Form, Listing};
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::logs::{self, headline, local_time, report_bad};
-use super::table::count;
-use super::watch;
 use crate::advice::Advise;
 use crate::flags;
 use crate::installer::own_binary;
-use crate::ui::Ui;
+use crate::record::{self, report_bad};
+use crate::ui::{Ui, watch};
 
 /// Show whether the guard is in force, and what happened lately
 #[derive(Debug, Default, clap::Args)]
@@ -92,14 +88,14 @@ struct Evidence {
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let text = |report: &Report| match self.short {
-            true => report.guard_line(&TimeZone::system()),
+            true => report.guard_line(),
             false => report.to_string(),
         };
         if let Some(interval) = self.watch {
-            watch::watch(ui, interval, |ui| Report::of(project, ui), text)?;
+            watch(ui, interval, |ui| Report::of(project, ui), text)?;
         } else {
             let report = Report::of(project, ui)?;
-            if ui.json { ui.report(&report)? } else { ui.print(text(&report))? }
+            ui.report_as(&report, || text(&report))?;
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -127,7 +123,7 @@ impl Report {
         });
 
         let log = Log::new(&config.data_dir);
-        let (mut recent, mut fault) = (Recent::default(), logs::fault(project, &log));
+        let (mut recent, mut fault) = (Recent::default(), record::fault(project, &log));
         match log.recent() {
             Ok(read) => recent = read,
             Err(error) => fault = fault.or(Some(Fault { cause: error.to_string(), at: None })),
@@ -181,111 +177,5 @@ impl ClientState {
 
     fn is_guarded(&self) -> bool {
         !self.problems.iter().any(Check::disarms)
-    }
-}
-
-impl Report {
-    fn guard_line(&self, zone: &TimeZone) -> String {
-        let mode = self.mode;
-        match (self.guard, &self.stand_down) {
-            (_, Some(marker)) => {
-                let parts = [
-                    marker.by.as_ref().map(|by| format!(" by {by}")),
-                    marker.expires_at.map(|end| format!(" until {}", local_time(end, zone))),
-                    marker.reason.as_ref().map(|reason| format!(" ({reason})")),
-                ];
-                let details: String = parts.into_iter().flatten().collect();
-                format!("stood down{}; to resume, run: interlinked enable", printable(&details))
-            }
-            (Guard::InForce, _) => format!("in force ({mode})"),
-            (Guard::PartlyInForce, _) => format!("in force for some clients only ({mode})"),
-            (Guard::SwitchedOff, _) => format!(
-                "switched off by `enabled` in {}",
-                self.switched_off_by.as_deref().unwrap_or_default()
-            ),
-            (Guard::NotEnabled, _) => "not enabled; to start, run: interlinked enable".into(),
-            _ => "NOT in force; run: interlinked doctor".into(),
-        }
-    }
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let zone = TimeZone::system();
-        let titles = self.clients.iter().filter_map(|state| Client::named(state.client));
-        let width = titles.map(|client| client.title.len() + 2).fold(13, usize::max);
-        writeln!(f, "{:width$}{}", "Guard", self.guard_line(&zone))?;
-        for state in &self.clients {
-            let title = Client::named(state.client).map_or(state.client, |client| client.title);
-            let seen = state.last_seen.map(|time| format!("last seen {}", local_time(time, &zone)));
-            let seen = seen.as_deref().unwrap_or("not yet seen firing");
-            writeln!(f, "{title:width$}installed ({}), {seen}", state.scope)?;
-            for Check { message, fix, .. } in &state.problems {
-                writeln!(f, "{:width$}{message}; fix: {}", "", fix.as_deref().unwrap_or_default())?;
-            }
-        }
-        writeln!(f, "{:width$}{}, {}", "Log", self.log.path, size(self.log.bytes))?;
-        if let Some(fault) = &self.log.fault {
-            writeln!(f, "{:width$}NOT recording: {}", "", fault.cause)?;
-        }
-        if let Some(Losses { events, last_at }) = self.log.losses {
-            let last = last_at.map(|at| format!(", the last at {}", local_time(at, &zone)));
-            let (events, last) = (count(events, "event"), last.unwrap_or_default());
-            writeln!(f, "{:width$}{events} could not be recorded{last}", "")?;
-        }
-        let Evidence { bytes, files, archive_bytes, archives, maintenance_fault } = &self.evidence;
-        if *bytes > self.log.bytes {
-            write!(f, "{:width$}{} in {}", "Evidence", size(*bytes), count(*files, "file"))?;
-            if *archives > 0 {
-                write!(
-                    f,
-                    ", of which {} in {}",
-                    size(*archive_bytes),
-                    count(*archives, "archive")
-                )?;
-            }
-            writeln!(f)?;
-        }
-        if let Some(fault) = maintenance_fault {
-            let fix = "interlinked data maintain --apply";
-            writeln!(
-                f,
-                "{:width$}FAILED: {}; fix that and run: {fix}",
-                "Maintenance", fault.cause
-            )?;
-        }
-
-        if !self.recent.sessions.is_empty() {
-            writeln!(f, "\nRecent sessions")?;
-        }
-        for session in &self.recent.sessions {
-            let line = format!(
-                "{:19}  {:11}  {:9}  {}{}, {} stopped{}",
-                session.last_at.map(|time| local_time(time, &zone)).unwrap_or_default(),
-                session.agent,
-                shorten(&session.id, 9),
-                if self.recent.is_complete { "" } else { "at least " },
-                if session.calls == 1 {
-                    "1 call".into()
-                } else {
-                    format!("{} calls", session.calls)
-                },
-                session.stops,
-                if session.has_ended { ", ended" } else { "" },
-            );
-            writeln!(f, "  {}", printable(&line))?;
-        }
-        if !self.recent.stops.is_empty() {
-            writeln!(f, "\nRecent stops")?;
-        }
-        self.recent.stops.iter().try_for_each(|row| writeln!(f, "  {}", headline(row, &zone, 60)))
-    }
-}
-
-pub fn size(bytes: u64) -> String {
-    let units = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
-    match units.into_iter().find(|(unit, _)| bytes as f64 >= *unit) {
-        Some((unit, name)) => format!("{:.1} {name}", bytes as f64 / unit),
-        None => format!("{bytes} bytes"),
     }
 }

@@ -1,5 +1,8 @@
 //! What the daemon does while agents work.
 
+mod team;
+mod watch;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -10,6 +13,9 @@ use interlinked_evidence::Log;
 use interlinked_evidence::upkeep::Settings;
 use interlinked_feedback::Spool;
 use interlinked_project::Project;
+
+pub use self::team::{Courier, Errand};
+pub use self::watch::Watch;
 
 const PAUSE: Duration = Duration::from_secs(60);
 
@@ -64,7 +70,7 @@ impl Chores for Checks<'_> {
     }
 }
 
-pub fn chore(program: &Path, project: &Project, arguments: &[&str]) -> Command {
+fn chore(program: &Path, project: &Project, arguments: &[&str]) -> Command {
     let mut command = Command::new(program);
     command.arg("-C").arg(&project.root).args(arguments);
     command

@@ -1,5 +1,8 @@
 //! The one owner of the terminal. Results go to stdout; warnings, errors and hints to stderr.
 
+mod text;
+mod watch;
+
 use std::fmt::{self, Display};
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -9,6 +12,11 @@ use interlinked_model::text::printable;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::Serialize;
 use serde_json::json;
+
+pub use self::text::{
+    columns, count, inert_json, lapse, local_time, or_dash, session, size, some_of, time,
+};
+pub use self::watch::watch;
 
 pub struct Ui {
     /// Whether `--json` was given.
@@ -23,9 +31,18 @@ impl Ui {
     /// Prints a command's result: `report` as JSON under `--json`, else its `Display`. The
     /// command goes on to its own exit status even if the reader has left.
     pub fn report(&mut self, report: &(impl Serialize + Display)) -> anyhow::Result<()> {
+        self.report_as(report, || report.to_string())
+    }
+
+    /// As [`Ui::report`], for a result whose text is not its `Display`.
+    pub fn report_as(
+        &mut self,
+        report: &impl Serialize,
+        text: impl FnOnce() -> String,
+    ) -> anyhow::Result<()> {
         let written = match self.json {
             true => writeln!(io::stdout(), "{}", serde_json::to_string_pretty(report)?),
-            false => self.print(report),
+            false => self.print(text()),
         };
         Ok(written.or_else(|error| if is_closed(&error) { Ok(()) } else { Err(error) })?)
     }
@@ -154,21 +171,6 @@ impl Ui {
         let _ = io::stderr().write_all(escaped(text).as_bytes());
         ExitCode::FAILURE
     }
-}
-
-/// Rows as lines whose cells line up.
-pub fn columns(rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>) -> String {
-    let cell = |text: &str| printable(text).into_owned();
-    let rows = rows.into_iter().map(|row| row.into_iter().map(|it| cell(it.as_ref())).collect());
-    let rows: Vec<Vec<_>> = rows.collect();
-    let width =
-        |at| rows.iter().filter_map(|row| row.get(at)).map(|it: &String| it.chars().count()).max();
-    let widths: Vec<_> = (0..).map_while(width).collect();
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(&widths).map(|(text, &width)| format!("{text:width$}  "));
-        cells.collect::<String>().trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
 }
 
 fn is_closed(error: &io::Error) -> bool {

@@ -13,7 +13,7 @@ use interlinked_project::Project;
 use interlinked_remote::Standing;
 use jiff::Timestamp;
 
-use super::chores::chore;
+use super::chore;
 
 const PAUSE: Duration = Duration::from_secs(2);
 /// After a failure, and between the uploads that only make sure that none has failed.

@@ -19,7 +19,7 @@ pub struct Notes {
 
 impl Notes {
     pub fn open(project: &Project) -> anyhow::Result<Self> {
-        super::compact::check_writable(project)?;
+        super::check_writable(project)?;
         let config = Config::load(project);
         Ok(Self { log: Log::new(&config.data_dir), personal: config.personal_data() })
     }

@@ -1,0 +1,126 @@
+//! What the installer's commands share.
+
+mod report;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow};
+use interlinked_clients::{CLIENTS, Client, Scope};
+use interlinked_install::health::{self, Check, Status};
+use interlinked_install::{HOOK_PROGRAM, Outcome, Transaction};
+use interlinked_project::Project;
+
+pub use self::report::{Report, write_leftovers};
+use crate::advice::Advise;
+use crate::commands::bootstrap::prime;
+use crate::ui::{Hint, Ui};
+
+/// What the TypeScript tool guards against and we do not.
+const LAPSED: &[&str] = &[
+    "the package allowlist and pinned-install checks",
+    "checks of code before it is written, and most of the heuristic ones after",
+    "sequence rules, such as a secret read followed by a network call",
+    "baseline and ratchet protection",
+    "the ban on shell writes to source files, and on printing large files",
+    "the bans on deleting lockfiles, migrations and CI files that git holds",
+    "limits on resource use and background processes",
+];
+
+pub fn named_or_found(
+    project: &Project,
+    transaction: &Transaction,
+    named: Vec<&'static Client>,
+) -> anyhow::Result<Vec<&'static Client>> {
+    if !named.is_empty() {
+        return Ok(with_successors(&named));
+    }
+    let found = [transaction.recorded(), interlinked_install::detect(project).advise()?].concat();
+    if found.is_empty() {
+        let names: Vec<_> = CLIENTS.iter().map(|client| client.short_name).collect();
+        return Err(anyhow!("found no coding agent in this project, your home or your PATH"))
+            .hint(format!("name the ones you use: --client {}", names.join(",")));
+    }
+    Ok(found)
+}
+
+/// Naming a client also names the product that replaces it.
+pub fn with_successors(named: &[&'static Client]) -> Vec<&'static Client> {
+    named.iter().flat_map(|client| [Some(*client), client.successor]).flatten().collect()
+}
+
+pub struct Request {
+    pub clients: Vec<&'static Client>,
+    pub scope: Option<Scope>,
+    pub binary: PathBuf,
+    pub dry_run: bool,
+}
+
+impl Request {
+    pub fn install<'a>(
+        self,
+        project: &'a Project,
+        mut transaction: Transaction,
+        ui: &mut Ui,
+    ) -> anyhow::Result<Report<'a>> {
+        interlinked_install::check_binary(&self.binary).advise()?;
+        let clients = CLIENTS.iter().filter(|client| self.clients.contains(client));
+        let outcomes = clients.map(|client| transaction.install(client, self.scope, &self.binary));
+        let clients: Vec<_> = outcomes.collect::<Result<_, _>>().advise()?;
+        for outcome in clients.iter().filter(|outcome| outcome.changed) {
+            if Client::named(outcome.runner).is_some_and(Client::is_user_only) {
+                ui.warn(format_args!(
+                    "{} has only user-level hooks, so they go in {}. They do nothing in a project \
+                     that is not enabled for it.",
+                    outcome.title,
+                    project.display(&outcome.settings_path),
+                ));
+            }
+        }
+        let unsupported = transaction.not_taken_over();
+        let skills = transaction.skill_folders();
+        let diff = finish(transaction, self.dry_run)?;
+        if !self.dry_run {
+            prime(project, self.clients, ui);
+        }
+        let checks =
+            if self.dry_run { Vec::new() } else { check(project, &self.binary, &clients)? };
+        let lapsed = if clients.iter().any(|client| client.took_over) { LAPSED } else { &[] };
+        let ok = checks.iter().all(|check| check.status != Status::Fail);
+        Ok(Report {
+            project,
+            ok,
+            dry_run: self.dry_run,
+            clients,
+            skills,
+            checks,
+            lapsed,
+            unsupported,
+            diff,
+        })
+    }
+}
+
+fn check(project: &Project, binary: &Path, clients: &[Outcome]) -> anyhow::Result<Vec<Check>> {
+    let mut checks = vec![health::in_force(project)];
+    for installed in interlinked_install::installed(project, binary).advise()? {
+        if clients.iter().any(|outcome| outcome.runner == installed.client.id) {
+            checks.extend(health::check(project, &installed).advise()?);
+        }
+    }
+    Ok(checks)
+}
+
+/// Commits, or on a dry run returns the diff instead.
+pub fn finish(transaction: Transaction, dry_run: bool) -> anyhow::Result<Option<String>> {
+    if !dry_run {
+        return transaction.commit().map(|()| None).advise();
+    }
+    // The lines around a change may hold a provider's key.
+    Ok(Some(interlinked_secrets::redact(&transaction.diff().advise()?).into()))
+}
+
+/// The hook program that was installed with this one.
+pub fn own_binary() -> anyhow::Result<PathBuf> {
+    let own = std::env::current_exe().and_then(|path| path.canonicalize());
+    Ok(own.context("cannot find this program's own path")?.with_file_name(HOOK_PROGRAM))
+}
