@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 use clap::builder::{PossibleValue, PossibleValuesParser, RangedI64ValueParser, TypedValueParser};
 use interlinked_clients::{CLIENTS, Client, Scope};
+use interlinked_config::Mode;
 use interlinked_project::Project;
 use interlinked_reader::parse_since;
 use interlinked_store::MAX_PAGE;
@@ -22,6 +23,12 @@ pub fn since(flag: Option<&str>) -> anyhow::Result<Option<Timestamp>> {
 pub fn client_parser() -> impl TypedValueParser<Value = &'static Client> {
     let names = CLIENTS.iter().map(|client| PossibleValue::new(client.short_name).alias(client.id));
     PossibleValuesParser::new(names).try_map(|name| Client::named(&name).ok_or("unknown client"))
+}
+
+pub fn modes() -> impl TypedValueParser<Value = Mode> {
+    let named = |name: String| Mode::ALL.into_iter().find(|m| m.name().eq_ignore_ascii_case(&name));
+    PossibleValuesParser::new(Mode::ALL.map(Mode::name))
+        .try_map(move |name| named(name).ok_or("no such mode"))
 }
 
 pub fn scope_parser() -> impl TypedValueParser<Value = Scope> {

@@ -32,6 +32,10 @@ pub struct Profile {
 pub struct Settings(Vec<Change>);
 
 impl Profile {
+    pub fn of_mode(mode: Option<Mode>) -> Self {
+        Self { mode, ..Self::default() }
+    }
+
     pub fn plan(self, project: &Project) -> anyhow::Result<Settings> {
         let server = self.server.as_deref().map(str::parse::<Address>);
         let given = [

@@ -26,6 +26,7 @@ impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let since = since(self.since.as_deref())?;
         let filter = Filter { actor: self.agent, since, ..Filter::default() };
+        ui.working("Reading the record");
         let latest = steps::latest(&reader(project), &filter, self.limit);
         report_coverage(ui, &latest.coverage);
         ui.report_as(&latest, || match latest.coverage.sources[..] {

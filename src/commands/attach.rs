@@ -85,9 +85,7 @@ fn detach(project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
             .hint("remove it there; for a committed file, `interlinked trust --revoke` will do");
     }
     interlinked_desk::board(project).advise()?.mirror(Vec::new(), |_| true, Timestamp::now())?;
-    match ui.json {
-        true => ui.print(json!({ "server": null }))?,
-        false => ui.print("No server is attached. Tasks and messages are this checkout's.")?,
-    }
+    let text = "No server is attached. Tasks and messages are this checkout's.";
+    ui.report_as(&json!({ "server": null }), || text.into())?;
     Ok(ExitCode::SUCCESS)
 }

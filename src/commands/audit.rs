@@ -55,6 +55,7 @@ impl Args {
 impl Verify {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let log = Log::new(&Config::load(project).data_dir);
+        ui.working("Checking the chain");
         let audit = verify(&log, self.checkpoint.as_deref());
         if let Some(id) = self.checkpoint.as_ref().filter(|_| audit.total_events == 0) {
             let (known, _) = Checkpoint::all(&log);

@@ -49,6 +49,7 @@ struct Workflow {
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        ui.working("Asking GitHub");
         let runs = self.runs(project)?;
         let mut workflows: BTreeMap<&str, Workflow> = BTreeMap::new();
         for run in &runs {

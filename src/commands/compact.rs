@@ -36,6 +36,7 @@ impl Args {
         let config = Config::load(project);
         let waits_for_sync = !self.all && config.syncs();
         let policy = Policy { threshold_bytes: 0, keep_bytes: self.keep_live_mb, waits_for_sync };
+        ui.working("Archiving");
         let report = compact(project, &config, policy, self.dry_run, ui)?;
         ui.report(&report)?;
         Ok(ExitCode::SUCCESS)

@@ -35,6 +35,7 @@ struct Report {
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        ui.working("Examining");
         let mut checks = examine(project)?;
         let mut mended = Mended::default();
         if self.fix {

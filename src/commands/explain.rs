@@ -55,6 +55,7 @@ impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let since = since(Some(&self.since))?.unwrap_or_default();
         let filter = Filter { actor: self.agent, since: Some(since), ..Filter::default() };
+        ui.working("Reading the record");
         let latest = steps::latest(&reader(project), &filter, MOST_STEPS);
         report_coverage(ui, &latest.coverage);
         let mut sessions = Sessions::default();

@@ -41,6 +41,7 @@ impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let project = &project_at(self.cwd.as_deref(), project)?;
         let manifest = self.experiment_manifest.as_deref();
+        ui.working("Reading the record");
         let impact = Impact::of(project, &reader(project), &self.base, manifest)
             .with_context(|| format!("cannot read {}", manifest.unwrap_or(&project.root).display()))
             .hint("give --experiment-manifest the experiment's JSON file")?;
@@ -130,8 +131,9 @@ fn activity(it: &Activity) -> String {
 }
 
 fn checks(Runs { runs, not_checked, introduced, resolved, .. }: &Runs) -> String {
+    let introduced = count(*introduced, "finding");
     format!(
-        "{runs} run, {not_checked} not checked; edits introduced {introduced} findings, and {resolved} went again"
+        "{runs} run, {not_checked} not checked; edits introduced {introduced}, and {resolved} went again"
     )
 }
 

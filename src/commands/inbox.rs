@@ -53,7 +53,7 @@ impl Args {
         let inbox = if takes { desk.fetch(name, &query) } else { desk.peek(name, &query) };
         let inbox = inbox.advise()?;
         let shown = ui.report(&Report { agent_name: name, inbox: &inbox, args: &self });
-        if takes && shown.is_err() {
+        if takes && (shown.is_err() || ui.is_cut_off()) {
             desk.put_back(&inbox).advise()?;
         }
         shown.map(|()| ExitCode::SUCCESS)

@@ -1,13 +1,13 @@
 use std::fmt;
 use std::process::ExitCode;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use interlinked_config::edit::{self, Change, Operation, Revision};
 use interlinked_config::{Config, Family, File, Mode, Posture, Stance};
 use interlinked_project::Project;
 use serde::Serialize;
 use similar::TextDiff;
 
+use crate::flags::modes;
 use crate::settings::{MEND, warn_of_inert, write};
 use crate::ui::{Hint, Ui, columns};
 
@@ -86,12 +86,6 @@ impl Args {
         ui.report(&Report { mode, source, posture, requested: self.name, written, diff })?;
         Ok(ExitCode::SUCCESS)
     }
-}
-
-fn modes() -> impl TypedValueParser<Value = Mode> {
-    let named = |name: String| Mode::ALL.into_iter().find(|m| m.name().eq_ignore_ascii_case(&name));
-    PossibleValuesParser::new(Mode::ALL.map(Mode::name))
-        .try_map(move |name| named(name).ok_or("no such mode"))
 }
 
 pub fn meaning(mode: Mode) -> &'static str {

@@ -77,10 +77,10 @@ struct Row {
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
-        anyhow::ensure!(
-            self.action.is_none() || self.agent.is_none(),
-            "flags go after the subcommand, as in `reservations list --agent NAME`"
-        );
+        if self.action.is_some() && self.agent.is_some() {
+            return Err(anyhow!("flags go after the subcommand"))
+                .hint("write it as in `reservations list --agent NAME`");
+        }
         let (board, now) = (board(project)?, Timestamp::now());
         let mut share = || share_leases(project, &board).into_iter().for_each(|it| ui.warn(it));
         let default = Action::List(Choice { paths: Vec::new(), agent: self.agent });

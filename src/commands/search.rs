@@ -53,6 +53,7 @@ impl Args {
             limit: self.limit.into(),
             context: if self.short { 0 } else { self.context.into() },
         };
+        ui.working("Searching");
         let found = search(project, &query).or_else(|error| {
             let next_step = match error {
                 Error::NoTerms | Error::LongTerm => "give a few words, such as `retry timeout`",

@@ -47,6 +47,7 @@ impl Args {
                 .hint("to send it, run `interlinked attach --sync-mode manual`");
         }
         let limit = self.limit.map_or(usize::MAX, NonZeroUsize::get);
+        ui.working("Sending");
         let synced = remote.sync(limit, self.dry_run).advise()?;
         if synced.unreadable > 0 {
             ui.warn(format_args!("lines of the log that are no events: {}", synced.unreadable));

@@ -63,6 +63,7 @@ enum Format {
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        ui.working("Reading the record");
         match self.command {
             Command::Export(export) => export.run(project, ui)?,
             Command::Import { file } => import(&file, project, ui)?,
@@ -76,7 +77,14 @@ impl Export {
         let since = since(self.since.as_deref())?;
         let filter = Filter { actor: self.agent.clone(), since, ..Filter::of_source("activity") };
         let Some(path) = &self.out else {
-            let (_, coverage) = self.write(project, &filter, |line| ui.print(inert_json(line)))?;
+            let written = self.write(project, &filter, |line| {
+                ui.print(inert_json(line))?;
+                if ui.is_cut_off() { Err(io::ErrorKind::BrokenPipe.into()) } else { Ok(()) }
+            });
+            if ui.is_cut_off() {
+                return Ok(());
+            }
+            let (_, coverage) = written?;
             // Under --json too, since a trace has no place to say what it lacks.
             report_coverage(&mut Ui::new(false), &coverage);
             return Ok(());

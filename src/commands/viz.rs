@@ -52,7 +52,7 @@ impl Args {
             ui.warn("nothing is recorded here; to start, run: interlinked enable");
         }
         let text = format!("The dashboard is at {url}\nCtrl-C stops it.");
-        ui.print(if ui.json { json!({ "url": url }).to_string() } else { text })?;
+        ui.announce(&json!({ "url": url }), text)?;
 
         let (reader, data_dir) = (reader(&project), Config::load(&project).data_dir);
         serve(listener, &path, Local::new(project, data_dir, reader))?;

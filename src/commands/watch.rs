@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::{inbox, tasks};
 use crate::advice::Advise;
-use crate::ui::{Ui, inert_json, local_time};
+use crate::ui::{Ui, local_time};
 use crate::{desk, flags};
 
 /// Print messages, changes to tasks, and agents coming and going, until interrupted
@@ -97,10 +97,7 @@ impl Summary {
 }
 
 fn print(ui: &mut Ui, event: Event) -> anyhow::Result<()> {
-    Ok(ui.print(match ui.json {
-        true => inert_json(&serde_json::to_string(&event)?),
-        false => format!("{}  {event}", local_time(Timestamp::now())),
-    })?)
+    Ok(ui.announce(&event, format_args!("{}  {event}", local_time(Timestamp::now())))?)
 }
 
 impl fmt::Display for Event<'_> {

@@ -20,6 +20,7 @@ pub fn headline(row: &Row, width: usize) -> String {
         (_, "session_end") => "end",
         (_, "user_prompt") => "prompt",
         (_, "agent_stop") => "reply",
+        (_, "file_change") => "change",
         (_, other) => &other.replace('_', " "),
     };
     let tool = row.text("tool");

@@ -1,18 +1,21 @@
 //! The one owner of the terminal. Results go to stdout; warnings, errors and hints to stderr.
 
+mod error;
+mod progress;
 mod text;
 mod watch;
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use interlinked_model::text::printable;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::Serialize;
 use serde_json::json;
 
+pub use self::error::{Hint, hinted, message, next_step};
 pub use self::text::{
     columns, count, inert_json, lapse, local_time, or_dash, session, size, some_of, time,
 };
@@ -21,15 +24,17 @@ pub use self::watch::watch;
 pub struct Ui {
     /// Whether `--json` was given.
     pub json: bool,
+    is_cut_off: bool,
+    /// Until the result is printed, or a question is asked.
+    progress: Option<ProgressBar>,
 }
 
 impl Ui {
     pub fn new(json: bool) -> Self {
-        Self { json }
+        Self { json, is_cut_off: false, progress: None }
     }
 
-    /// Prints a command's result: `report` as JSON under `--json`, else its `Display`. The
-    /// command goes on to its own exit status even if the reader has left.
+    /// Prints a command's result: `report` as JSON under `--json`, else its `Display`.
     pub fn report(&mut self, report: &(impl Serialize + Display)) -> anyhow::Result<()> {
         self.report_as(report, || report.to_string())
     }
@@ -40,11 +45,36 @@ impl Ui {
         report: &impl Serialize,
         text: impl FnOnce() -> String,
     ) -> anyhow::Result<()> {
-        let written = match self.json {
-            true => writeln!(io::stdout(), "{}", serde_json::to_string_pretty(report)?),
-            false => self.print(text()),
-        };
-        Ok(written.or_else(|error| if is_closed(&error) { Ok(()) } else { Err(error) })?)
+        let text =
+            if self.json { inert_json(&serde_json::to_string_pretty(report)?) } else { text() };
+        Ok(self.print(text)?)
+    }
+
+    /// As [`Ui::report_as`], with the JSON on one line, for a command that goes on afterwards.
+    pub fn announce(&mut self, event: &impl Serialize, text: impl Display) -> io::Result<()> {
+        match self.json {
+            true => self.print(inert_json(&serde_json::to_string(event)?)),
+            false => self.print(text),
+        }
+    }
+
+    /// Prints lines of text. Much of it is recorded from agents, so control characters other
+    /// than line ends and tabs are escaped.
+    ///
+    /// A reader that has left is no error, so that a command still makes its changes and comes to
+    /// its own exit status.
+    pub fn print(&mut self, text: impl Display) -> io::Result<()> {
+        self.progress = None;
+        match io::stdout().write_all(escaped(text).as_bytes()) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => self.is_cut_off = true,
+            written => written?,
+        }
+        Ok(())
+    }
+
+    /// Whether something was printed after the reader had left.
+    pub fn is_cut_off(&self) -> bool {
+        self.is_cut_off
     }
 
     /// Whether anyone still reads stdout, for a command that may have nothing to print for hours.
@@ -52,18 +82,12 @@ impl Ui {
         let stdout = io::stdout();
         let mut watched = [PollFd::new(&stdout, PollFlags::OUT)];
         let _ = poll(&mut watched, Some(&Timespec::default()));
-        !watched[0].revents().intersects(PollFlags::ERR | PollFlags::HUP)
-    }
-
-    /// Prints lines of text. Much of it is recorded from agents, so control characters other
-    /// than line ends and tabs are escaped.
-    pub fn print(&mut self, text: impl Display) -> io::Result<()> {
-        io::stdout().write_all(escaped(text).as_bytes())
+        !self.is_cut_off && !watched[0].revents().intersects(PollFlags::ERR | PollFlags::HUP)
     }
 
     /// Passes on a hook's reply, which is for a client to read.
     pub fn relay(&mut self, stdout: &str, stderr: &str) -> io::Result<()> {
-        io::stderr().write_all(escaped(stderr).as_bytes())?;
+        self.tell(stderr);
         self.print(stdout)
     }
 
@@ -79,24 +103,8 @@ impl Ui {
 
     /// For the person, while a command is under way. It is no part of the result.
     pub fn tell(&mut self, text: impl Display) {
-        let _ = io::stderr().write_all(escaped(text).as_bytes());
-    }
-
-    /// A bar on stderr for work on so many bytes. Only a terminal shows it.
-    pub fn progress(&mut self, bytes: u64) -> ProgressBar {
-        self.bar(bytes, "{decimal_bytes}/{decimal_total_bytes}")
-    }
-
-    /// As [`Ui::progress`], for things that are counted.
-    pub fn progress_in(&mut self, things: &str) -> ProgressBar {
-        self.bar(0, &format!("{{pos}}/{{len}} {things}"))
-    }
-
-    fn bar(&self, length: u64, done: &str) -> ProgressBar {
-        match ProgressStyle::with_template(&format!("{{wide_bar}} {done}, {{eta}} left")) {
-            Ok(style) if !self.json => ProgressBar::new(length).with_style(style),
-            _ => ProgressBar::hidden(),
-        }
+        let write = || drop(io::stderr().write_all(escaped(&text).as_bytes()));
+        self.progress.as_ref().map_or_else(write, |bar| bar.suspend(write));
     }
 
     pub fn can_ask(&self) -> bool {
@@ -109,6 +117,7 @@ impl Ui {
         if !self.can_ask() {
             return Ok(());
         }
+        self.progress = None;
         write!(io::stderr(), "{question} [y/N] ")?;
         let answer = io::stdin().lines().next().transpose()?.unwrap_or_default().to_lowercase();
         anyhow::ensure!(matches!(answer.trim(), "y" | "yes"), "declined; nothing was changed");
@@ -123,13 +132,14 @@ impl Ui {
         default: &str,
         parse: impl Fn(&str) -> Result<T, String>,
     ) -> anyhow::Result<T> {
+        self.progress = None;
         loop {
             write!(io::stderr(), "{question} [{default}] ")?;
             let line = io::stdin().lines().next().transpose()?;
             let line = line.ok_or_else(|| anyhow::anyhow!("no answer; nothing was changed"))?;
             match parse(Some(line.trim()).filter(|line| !line.is_empty()).unwrap_or(default)) {
                 Ok(answer) => return Ok(answer),
-                Err(objection) => io::stderr().write_all(escaped(objection).as_bytes())?,
+                Err(objection) => self.tell(objection),
             }
         }
     }
@@ -141,67 +151,29 @@ impl Ui {
             let first = text.strip_prefix("error: ").and_then(|it| it.split("\n\n").next());
             let words: Vec<_> =
                 first.unwrap_or("a command is missing").split_whitespace().collect();
-            let failure = Err::<(), _>(anyhow::anyhow!(words.join(" ")));
-            self.fail(&failure.hint("add --help to see what it takes").unwrap_err());
+            self.fail(&hinted(anyhow::anyhow!(words.join(" ")), "add --help to see what it takes"));
         } else {
             let _ = error.print();
         }
         ExitCode::from(error.exit_code() as u8)
     }
 
-    /// An error and its causes, without its hint.
-    pub fn message(error: &anyhow::Error) -> String {
-        let hint = error.downcast_ref::<NextStep>().map(|step| step.0.as_str());
-        let causes = error.chain().map(ToString::to_string).filter(|cause| Some(&**cause) != hint);
-        causes.collect::<Vec<_>>().join(": ")
-    }
-
-    /// Reports the error that ended a command. A reader that left early is not one.
+    /// Reports the error that ended a command.
     pub fn fail(&mut self, error: &anyhow::Error) -> ExitCode {
-        if error.downcast_ref().is_some_and(is_closed) {
-            return ExitCode::SUCCESS;
-        }
-        let hint = error.downcast_ref::<NextStep>().map(|step| step.0.as_str());
-        let message = Self::message(error);
-        let text = match hint {
-            _ if self.json => json!({ "error": message, "details": hint }).to_string(),
+        self.progress = None;
+        let message = message(error);
+        self.tell(match next_step(error) {
+            hint if self.json => {
+                inert_json(&json!({ "error": message, "details": hint }).to_string())
+            }
             Some(hint) => format!("error: {message}\nhint: {hint}"),
             None => format!("error: {message}"),
-        };
-        let _ = io::stderr().write_all(escaped(text).as_bytes());
+        });
         ExitCode::FAILURE
     }
-}
-
-fn is_closed(error: &io::Error) -> bool {
-    error.kind() == io::ErrorKind::BrokenPipe
 }
 
 fn escaped(text: impl Display) -> String {
     let line = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t") + "\n";
     text.to_string().lines().map(line).collect()
-}
-
-/// Attaches the next step to an error, for [`Ui::fail`] to print under it.
-pub trait Hint<T> {
-    fn hint(self, next_step: impl Into<String>) -> anyhow::Result<T>;
-}
-
-impl<T, E: Into<anyhow::Error>> Hint<T> for Result<T, E> {
-    fn hint(self, next_step: impl Into<String>) -> anyhow::Result<T> {
-        self.map_err(|error| hinted(error, next_step))
-    }
-}
-
-pub fn hinted(error: impl Into<anyhow::Error>, next_step: impl Into<String>) -> anyhow::Error {
-    error.into().context(NextStep(next_step.into()))
-}
-
-#[derive(Debug)]
-struct NextStep(String);
-
-impl Display for NextStep {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
 }

@@ -64,6 +64,7 @@ impl Args {
                 let message = self.message.unwrap_or_default();
                 let agent = self.agent.or_else(|| agent_name(project));
                 let request = Request { message, agent, ..Request::default() };
+                ui.working("Taking a checkpoint");
                 let checkpoint = take(project, &request).advise()?;
                 ui.report(&Taken(Detail::of(&store, &checkpoint)?))?;
             }

@@ -1,7 +1,7 @@
 use std::fmt::{self, Display};
 use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow};
 use clap::Subcommand;
 use interlinked_audit::{Checkpoint, verify};
 use interlinked_config::Config;
@@ -45,7 +45,9 @@ impl Args {
             Command::Verify(args) => args.run(project, ui),
             Command::Diagnose => Report::new(verify(&log, None), None, true).deliver(ui),
             Command::Checkpoint { reason } => {
-                ensure!(!reason.trim().is_empty(), "--reason is empty; say why in a few words");
+                if reason.trim().is_empty() {
+                    return Err(anyhow!("--reason is empty")).hint("say why in a few words");
+                }
                 check_writable(project)?;
                 let (history, personal) = (verify(&log, None), config.personal_data());
                 let checkpoint =

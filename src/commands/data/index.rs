@@ -1,7 +1,7 @@
 use std::fmt::{self, Display};
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use interlinked_config::Config;
 use interlinked_index::{Error, Index, Update, Updated};
 use interlinked_project::Project;
@@ -9,6 +9,7 @@ use interlinked_reader::{Budget, Filter, Listing};
 use serde::Serialize;
 
 use super::filters::check_sources;
+use crate::record::LED_OUTSIDE;
 use crate::ui::{Hint, Ui, count, size};
 
 /// Add what is new to the search index, or make one
@@ -66,9 +67,8 @@ pub fn update(
 ) -> anyhow::Result<Report> {
     let name = project.display(index.path());
     if project.is_led_outside(&project.config_dir) {
-        anyhow::bail!(
-            "cannot write {name}: a committed symlink leads our folder out of the project"
-        );
+        return Err(anyhow!("cannot write {name}: {LED_OUTSIDE}"))
+            .hint(format!("remove {}", project.display(&project.config_dir)));
     }
     let bar = ui.progress(0);
     let updated = index.update(update, |done, total| {

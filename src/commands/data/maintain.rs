@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::{configure, index};
 use crate::commands::compact::{self, compact};
 use crate::record::lock;
-use crate::ui::{Hint, Ui};
+use crate::ui::{self, Hint, Ui};
 
 /// Rotate and index the record as `data configure` says. Without --apply, only show the plan
 #[derive(Debug, clap::Args)]
@@ -50,7 +50,7 @@ impl Args {
         let config = Config::load(project);
         let report = self.maintain(project, &config, ui);
         if self.apply && project.is_set_up() {
-            let _ = upkeep::note(&config.data_dir, report.as_ref().err().map(Ui::message));
+            let _ = upkeep::note(&config.data_dir, report.as_ref().err().map(ui::message));
         }
         ui.report(&report?)?;
         Ok(ExitCode::SUCCESS)

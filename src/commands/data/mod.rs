@@ -63,6 +63,7 @@ enum Command {
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        ui.working("Working on the record");
         match *self.command {
             Command::Search(args) => args.run(project, ui),
             Command::Scan(args) => args.run(project, ui),

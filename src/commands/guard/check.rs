@@ -12,7 +12,7 @@ use interlinked_project::{Project, files, git, stand_down};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::ui::{Hint, Ui, columns};
+use crate::ui::{self, Hint, Ui, columns};
 
 /// List the staged files that another agent holds. In block mode, exit 1 if there are any
 #[derive(Debug, clap::Args)]
@@ -57,7 +57,7 @@ impl Args {
             }
             ui.warn(format_args!(
                 "interlinked cannot check for held files: {}",
-                Ui::message(&error)
+                ui::message(&error)
             ));
             Ok(ExitCode::SUCCESS)
         })

@@ -74,6 +74,7 @@ impl Args {
         let store = Store::of(&project.env).advise()?;
         let installed = interlinked_install::installed(project, &own_binary()?);
         let installed = installed.inspect_err(|error| ui.warn(error)).unwrap_or_default();
+        ui.working("Asking the clients for their versions");
         let mut sightings = runtime::sightings(&project.config_dir);
 
         let mut clients = Vec::new();

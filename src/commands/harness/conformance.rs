@@ -65,6 +65,7 @@ impl Args {
 
         let mut clients = Vec::new();
         for program in programs {
+            ui.working(format!("Trying {}", program.client.title));
             let tried = self.try_one(program, &hook)?;
             // Each takes seconds, so it is shown at once.
             if !ui.json {

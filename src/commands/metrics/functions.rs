@@ -14,12 +14,12 @@ const HEADING: [&str; 8] =
     ["CRAP", "COVERED", "CYCLOMATIC", "COGNITIVE", "TOKENS", "LINES", "FUNCTION", "PLACE"];
 
 /// List functions by size, complexity and CRAP, the riskiest first
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, PartialEq, clap::Args)]
 #[group(id = "functions")]
 pub struct Args {
-    /// How many to list
-    #[arg(long, alias = "top", default_value_t = 25, value_name = "COUNT")]
-    limit: usize,
+    /// How many to list [default: 25]
+    #[arg(long, alias = "top", value_name = "COUNT")]
+    limit: Option<usize>,
     /// Also measure tests and their helpers
     #[arg(long)]
     include_tests: bool,
@@ -67,7 +67,7 @@ impl Args {
             b.risk().total_cmp(&a.risk()).then(b.function.cognitive.cmp(&a.function.cognitive))
         });
         let (total, with_coverage) = (rows.len(), rows.iter().filter_map(|row| row.crap).count());
-        rows.truncate(self.limit);
+        rows.truncate(self.limit.unwrap_or(25));
         let not_measured = [scope.unlisted.clone(), unread].concat();
         let report = Report { functions: rows, total, with_coverage, not_measured };
         ui.report_as(&report, || report.page())?;

@@ -6,10 +6,11 @@ mod warm;
 
 use std::process::ExitCode;
 
+use anyhow::anyhow;
 use clap::Subcommand;
 use interlinked_project::Project;
 
-use crate::ui::Ui;
+use crate::ui::{Hint, Ui};
 
 /// Measure the project's code; alone, it lists the hardest functions
 #[derive(Debug, clap::Args)]
@@ -30,6 +31,11 @@ enum Command {
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        if self.command.is_some() && self.functions != functions::Args::default() {
+            return Err(anyhow!("flags go after the subcommand"))
+                .hint("write it as in `metrics functions --limit 10`");
+        }
+        ui.working("Measuring");
         match self.command.unwrap_or(Command::Functions(self.functions)) {
             Command::Evidence(args) => args.run(project, ui),
             Command::Coverage(args) => args.run(project, ui),

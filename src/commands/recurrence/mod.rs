@@ -66,6 +66,7 @@ struct List {
 
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
+        ui.working("Reading the record");
         match self.command {
             Command::List(list) => list.run(project, ui)?,
             Command::Detail { signature, limit } => detail(&signature, limit, project, ui)?,

@@ -42,6 +42,7 @@ impl Args {
         if self.list {
             return list::Args::default().run(&store, ui).map(|()| ExitCode::SUCCESS);
         }
+        ui.working("Comparing");
         if let Some(session) = &self.session {
             return session::run(project, &store, ui, session, self.consent);
         }

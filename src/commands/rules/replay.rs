@@ -84,6 +84,7 @@ impl Args {
         let unreadable = || format!("cannot read {}", project.display(log.path()));
         let rows = Latest::of(&log).with_context(unreadable)?;
         let mut history = History::new(rows, Filter { since, ..Filter::default() }, &project.root);
+        ui.working("Replaying");
         let mut report = Report::default();
         for past in history.by_ref().take(self.limit.unwrap_or(usize::MAX)) {
             let past = past.with_context(unreadable)?;

@@ -90,12 +90,11 @@ impl Args {
             (false, true) => "It has users, but without --auth this machine may do everything.",
             (false, false) => "It needs no login, and answers only this machine.",
         };
-        let text = match ui.json {
-            true => json!({ "url": local, "needs_login": needs_login }).to_string(),
-            false => format!("The server is at {local}\n{access}\nCtrl-C stops it."),
-        };
+        let ready = json!({ "url": local, "needs_login": needs_login });
+        let text = format!("The server is at {local}\n{access}\nCtrl-C stops it.");
         let options = Options { needs_login, url, rate };
-        Ok(interlinked_server::serve(listener, database, options, || ui.print(text)).await?)
+        Ok(interlinked_server::serve(listener, database, options, || ui.announce(&ready, text))
+            .await?)
     }
 }
 

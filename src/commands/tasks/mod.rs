@@ -14,7 +14,8 @@ pub use self::view::headline;
 use crate::advice::Advise;
 use crate::desk;
 use crate::flags::one_of;
-use crate::ui::Ui;
+use crate::ui::{Hint, Ui};
+use anyhow::anyhow;
 
 /// Share out work among the agents here; alone, it lists the tasks
 #[derive(Debug, clap::Args)]
@@ -74,7 +75,8 @@ impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let command = match self.command {
             Some(_) if self.list != list::Args::default() => {
-                anyhow::bail!("flags go after the subcommand, as in `tasks list --status open`")
+                return Err(anyhow!("flags go after the subcommand"))
+                    .hint("write it as in `tasks list --status open`");
             }
             command => command.unwrap_or(Command::List(self.list)),
         };

@@ -58,12 +58,18 @@ impl Args {
     fn write(&self, project: &Project, chosen: &Policy) -> anyhow::Result<String> {
         let path = Policy::path(project);
         let name = project.display(&path);
-        anyhow::ensure!(chosen.cases().next().is_some(), "there is no scenario to adopt");
-        anyhow::ensure!(!project.is_home(), "the home folder is not a project");
-        anyhow::ensure!(
-            !project.is_led_outside(&path),
-            "a symlink leads {name} out of the project"
-        );
+        if chosen.cases().next().is_none() {
+            return Err(anyhow!("there is no scenario to adopt"))
+                .hint("add one to the proposal; its `gaps` say what was not found");
+        }
+        if project.is_home() {
+            return Err(anyhow!("the home folder is not a project"))
+                .hint("run this in your repository, or name that with -C");
+        }
+        if project.is_led_outside(&path) {
+            return Err(anyhow!("a symlink leads {name} out of the project"))
+                .hint("remove the symlink");
+        }
 
         let bytes = files::read_optional(&path)?.filter(|bytes| !bytes.trim_ascii().is_empty());
         let document = json::Document::parse(name.as_ref(), bytes.as_deref().unwrap_or(NEW_FILE))?;

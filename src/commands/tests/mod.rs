@@ -13,7 +13,7 @@ use interlinked_scenarios::{Policy, Proposal, Tree, discover};
 use serde::Serialize;
 
 use crate::ledger::{owe_scenarios, set_up};
-use crate::ui::{Hint, Ui, columns};
+use crate::ui::{Hint, Ui, columns, hinted, next_step};
 
 /// For a policy that is absent or invalid, and for whatever else leaves no verdict.
 const NO_VERDICT: u8 = 2;
@@ -69,7 +69,13 @@ impl Args {
             Command::Check(args) => args.run(project, ui),
         };
         result.or_else(|error| {
-            ui.fail(&error);
+            let usual = match project.repository {
+                None => "run this in your repository, or name that with -C",
+                Some(_) => {
+                    "mend that, and run this again; docs/obligations.md has the policy's format"
+                }
+            };
+            ui.fail(&if next_step(&error).is_some() { error } else { hinted(error, usual) });
             Ok(NO_VERDICT.into())
         })
     }

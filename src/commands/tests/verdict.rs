@@ -4,6 +4,7 @@ use std::fmt;
 use std::process::ExitCode;
 use std::time::Duration;
 
+use anyhow::anyhow;
 use interlinked_config::Config;
 use interlinked_model::text::printable;
 use interlinked_obligations::{Book, Ledger, Receipt, Standing};
@@ -15,7 +16,7 @@ use super::{NO_VERDICT, policy};
 use crate::advice::Advise;
 use crate::flags;
 use crate::ledger::owe_scenarios;
-use crate::ui::{Ui, columns};
+use crate::ui::{Hint, Ui, columns};
 
 /// Run scenarios, each in a throwaway copy. Exits 1 if one fails, and 2 if one cannot run
 #[derive(Debug, clap::Args)]
@@ -81,6 +82,7 @@ impl Run {
         // Before any time is spent on a run whose receipt could not be kept.
         reconciled(project, &whole)?;
         for case in chosen.cases() {
+            ui.working(format!("Running {}", printable(&case.name())));
             let (obligation, receipt) =
                 scenarios::run(case, &Tree::working(project)?, self.timeout)?;
             let mut ledger = Ledger::open_damaged(project, &data_dir).advise()?;
@@ -141,7 +143,8 @@ impl Selection {
         let scenarios =
             self.scenarios.iter().filter(|id| policy.cases().all(|it| it.scenario.id != **id));
         match projects.chain(scenarios).next() {
-            Some(id) => anyhow::bail!("{id} selects none of these: {}", known.join(", ")),
+            Some(id) => Err(anyhow!("{id} selects none of these: {}", known.join(", ")))
+                .hint("give --project the part before the slash, and --scenario the part after it"),
             None => Ok(()),
         }
     }

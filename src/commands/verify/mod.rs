@@ -157,6 +157,7 @@ fn survey(
         let names = some_of(unknown, 5);
         ui.warn(format_args!("verify-suppressions.json names checks that we do not have: {names}"));
     }
+    ui.working("Checking");
     let survey = Survey::take(project, config, scope, choice, &exemptions);
     let problems = config.problems.iter().filter(|it| it.severity.is_error());
     let is_gap = |text: &String| survey.gaps.iter().any(|gap| gap.reason == *text);

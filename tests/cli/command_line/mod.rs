@@ -1,6 +1,7 @@
 //! What holds for every command, tested by walking the tree of them.
 
 mod help;
+mod manners;
 mod spelling;
 
 /// A line's words, up to any redirection.

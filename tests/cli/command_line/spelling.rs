@@ -6,6 +6,7 @@ use clap::{ArgMatches, Command};
 use interlinked::help;
 
 use super::words;
+use crate::support::world;
 
 /// A command, the spelling that its help shows, and another that means the same.
 const SPELLINGS: &[[&str; 3]] = &[
@@ -93,4 +94,18 @@ fn a_flag_has_the_same_form_everywhere() {
             assert_eq!(form, usual, "--{long} of `{name}` and of `{other}`");
         }
     }
+}
+
+#[test]
+fn install_hooks_takes_a_mode_that_is_no_looser() {
+    let world = world();
+    let install =
+        |flags| world.run(&format!("interlinked install-hooks --runner claude {flags}"), "");
+    let mode = || world.run("interlinked mode --json", "").json()["mode"].clone();
+    assert!(install("--mode lenient").stderr.contains("run `interlinked mode lenient` first"));
+    assert!(!world.path(".claude").exists());
+    for flags in ["--mode balanced", "--mode strict --dry-run"] {
+        assert_eq!((install(flags).code, mode()), (Some(0), "balanced".into()), "{flags}");
+    }
+    assert_eq!((install("--mode strict").code, mode()), (Some(0), "strict".into()));
 }

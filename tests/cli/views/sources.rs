@@ -84,7 +84,10 @@ fn query_filters_groups_and_says_what_it_read() {
     let verdicts = report(&world, "query guards --by guard_decision --limit 1");
     assert_eq!(pick(&verdicts["aggregate"], "key count"), json!([["allow", 4]]));
     let bounded = world.sh("interlinked query blocks --last 2");
-    assert_eq!(bounded, "From the last 2 rows (--max-records) of the live file, without archives.\n");
+    assert_eq!(
+        bounded,
+        "From the last 2 rows (--max-records) of the live file, without archives.\n"
+    );
 
     world.write("spend.log", "\u{feff}{\"m\":\"x\",\"n\":1}\r\nbad\r\n{\"m\":\"y\",\"n\":5}\r\n{\"m\":\"x\",\"n\":2}\r\n{\"m\":\"z\"}");
     let sums = report(&world, "query --file spend.log --by m --sum n");

@@ -98,6 +98,7 @@ impl Args {
             Command::Status { progress: true } => ui.report(&Progress::of(project))?,
             Command::Status { progress: false } => ui.report(&look()?.0)?,
             Command::Verify => {
+                ui.working("Checking");
                 let receipts = verify::check(project, &config, look()?.1.owed_of(WATCHED));
                 file(project, &config, receipts)?;
                 let (report, _) = look()?;
@@ -105,7 +106,9 @@ impl Args {
                 return Ok(u8::from(!report.pending.is_empty()).into());
             }
             Command::Acknowledge { id, generation, identity, evidence } => {
-                anyhow::ensure!(!evidence.trim().is_empty(), "say what you looked at, as EVIDENCE");
+                if evidence.trim().is_empty() {
+                    return Err(anyhow!("EVIDENCE is empty")).hint("say what you looked at");
+                }
                 let version = pending(&look()?.1, &id, generation, &identity)
                     .hint("`interlinked harness coverage status` gives the command for each")?;
                 let receipt = Receipt::clean(format!("acknowledged: {evidence}"));
