@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use axum::body::Body;
 use axum::extract::{Request, State};
+use axum::http::request::Parts;
 use axum::response::IntoResponse;
 use interlinked_mcp::{Backend, Failure, Server};
 use interlinked_protocol::Scope;
@@ -12,7 +14,7 @@ use serde_json::Value;
 
 use crate::App;
 use crate::access::Caller;
-use crate::http::Query;
+use crate::http::{Payload, Query};
 use crate::refusal::{Refusal, Result};
 use crate::work::{Asked, Visit};
 
@@ -20,9 +22,10 @@ pub async fn answer(
     State(app): State<Arc<App>>,
     caller: Caller,
     Query(scope): Query<Scope>,
-    request: Request,
+    request: Parts,
 ) -> Result<impl IntoResponse> {
     let visit = Visit::new(app, &caller, scope)?;
+    let Payload(body) = Payload::of(&request).await?;
     // `http::admit` has checked the host, as for every route.
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
@@ -31,7 +34,7 @@ pub async fn answer(
     let server = move || Ok(Server::new(visit.clone()));
     let service =
         StreamableHttpService::new(server, Arc::new(NeverSessionManager::default()), config);
-    Ok(service.handle(request).await)
+    Ok(service.handle(Request::from_parts(request, Body::from(body))).await)
 }
 
 impl Backend for Visit {

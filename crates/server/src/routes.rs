@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use axum::Router;
-use axum::body::Bytes;
-use axum::extract::{DefaultBodyLimit, State};
+
+use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
 use axum::http::{Method, StatusCode, Uri};
@@ -18,7 +18,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::access::Caller;
-use crate::http::{self, Json, Metrics, Query};
+use crate::http::{self, Json, Metrics, Payload, Query};
 use crate::refusal::{Refusal, Result};
 use crate::work::Visit;
 use crate::{App, dashboard, mcp, oauth};
@@ -42,9 +42,8 @@ pub fn all(app: &Arc<App>) -> Router {
         .merge(dashboard::routes(app))
         .merge(for_strangers.route_layer(from_fn_with_state(app.clone(), http::limit_strangers)))
         .fallback(no_route)
-        .layer(DefaultBodyLimit::disable())
         .layer(from_fn_with_state(app.clone(), http::admit))
-        .layer(from_fn(http::read_body))
+        .layer(from_fn(http::hold_body))
         .layer(from_fn_with_state(app.clone(), http::observe))
         .with_state(app.clone())
 }
@@ -81,30 +80,43 @@ async fn workspaces(Caller { user, workspaces }: Caller) -> Json<Workspaces> {
     Json(Workspaces { user, workspaces })
 }
 
-async fn call(State(app): Shared, caller: Caller, Json(call): Json<Call>) -> Result<Json<Value>> {
+async fn call(State(app): Shared, caller: Caller, Payload(body): Payload) -> Result<Json<Value>> {
+    let call: Call = http::parse(&body)?;
     Visit::new(app, &caller, call.scope.clone())?.call(call).await.map(Json)
 }
 
-async fn poll(State(app): Shared, request: Parts, body: Bytes) -> Result<Json<Polled>> {
+async fn poll(State(app): Shared, request: Parts) -> Result<Json<Polled>> {
     let caller = Caller::of_poll(&app, &request).await?;
-    let poll: Poll = http::parse(&body)?;
+    let poll: Poll = http::parse(&Payload::of(&request).await?.0)?;
     Visit::new(app, &caller, poll.scope.clone())?.poll(poll).await.map(Json)
 }
 
-async fn batch(State(app): Shared, caller: Caller, body: Bytes) -> Result<Json<Ingested>> {
+async fn batch(
+    State(app): Shared,
+    caller: Caller,
+    Payload(body): Payload,
+) -> Result<Json<Ingested>> {
     let parsing = tokio::task::spawn_blocking(move || http::parse::<Batch>(&body));
     let batch = parsing.await.map_err(Refusal::internal)??;
     Visit::new(app, &caller, batch.scope())?.ingest(batch.events).await.map(Json)
 }
 
-async fn event(State(app): Shared, caller: Caller, body: Bytes) -> Result<Json<Ingested>> {
+async fn event(
+    State(app): Shared,
+    caller: Caller,
+    Payload(body): Payload,
+) -> Result<Json<Ingested>> {
     let event: Map<String, Value> = http::parse(&body)?;
     Visit::new(app, &caller, scope_within(&event))?.ingest(vec![event]).await.map(Json)
 }
 
 /// The TypeScript daemon's sign of life. Here no task is cancelled or blocked, and a reassignment
 /// comes as an urgent message.
-async fn check_in(State(app): Shared, caller: Caller, body: Bytes) -> Result<Json<Value>> {
+async fn check_in(
+    State(app): Shared,
+    caller: Caller,
+    Payload(body): Payload,
+) -> Result<Json<Value>> {
     let Named { agent_name } = http::parse(&body)?;
     let visit = Visit::new(app, &caller, scope_within(&http::parse(&body)?))?;
     let unread = visit.urgent_mail(agent_name).await?;

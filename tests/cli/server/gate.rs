@@ -94,3 +94,26 @@ fn what_is_too_large_or_too_frequent_is_told_so() {
     assert_eq!((&*refused.failure(), refused.header("retry-after")), ("429 too_many", "1"));
     assert_eq!(bo.get("/api/workspaces").status, 200);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn what_is_sent_without_a_login_takes_no_memory() {
+    use std::io::{Read, Write};
+
+    let site = Site::sqlite();
+    let server = site.serve("--auth");
+    let (before, body) = (server.peak_memory(), vec![b' '; 8 << 20]);
+    let begin = |_| {
+        let mut stream = std::net::TcpStream::connect(&server.url["http://".len()..]).unwrap();
+        let head = "POST /api/hooks/activity/batch HTTP/1.1\r\nhost: localhost\r\ncontent-length";
+        write!(stream, "{head}: {}\r\n\r\n", body.len()).unwrap();
+        stream.write_all(&body[1..]).map(|()| stream).unwrap()
+    };
+    for mut stream in Vec::from_iter((0..24).map(begin)) {
+        let mut status = [0; 12];
+        stream.write_all(b" ").and_then(|()| stream.read_exact(&mut status)).unwrap();
+        assert_eq!(&status, b"HTTP/1.1 401");
+    }
+    let grown = server.peak_memory() - before;
+    assert!(grown < 64 << 20, "{grown} bytes");
+}

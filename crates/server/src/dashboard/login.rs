@@ -1,6 +1,5 @@
 use std::sync::Arc;
 
-use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::http::header::SET_COOKIE;
@@ -12,7 +11,7 @@ use interlinked_store::accounts::NewLogin;
 use jiff::SignedDuration;
 
 use crate::access::{COOKIE_NAME, check_password, cookie};
-use crate::http::{self, Origin};
+use crate::http::{self, Origin, Payload};
 use crate::pages::{self, Credentials};
 use crate::refusal::Result;
 use crate::{App, secret};
@@ -28,7 +27,7 @@ pub fn login_routes() -> Router<Arc<App>> {
 async fn log_in(
     State(app): State<Arc<App>>,
     Extension(origin): Extension<Origin>,
-    body: Bytes,
+    Payload(body): Payload,
 ) -> Result<Response, Response> {
     let Credentials { user, password, .. } = http::form(&body).map_err(pages::failure)?;
     Ok(match grant(&app, user.trim(), &password).await {

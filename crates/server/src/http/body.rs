@@ -2,10 +2,11 @@
 
 use std::future::poll_fn;
 use std::pin::Pin;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use axum::body::{Body, Bytes, HttpBody};
-use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::body::{Body, HttpBody};
+use axum::extract::{FromRequestParts, Request};
 use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
 use axum::middleware::Next;
@@ -15,21 +16,63 @@ use interlinked_protocol::{Code, MAX_BATCH_BYTES, MAX_BODY_BYTES, route};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::locked;
 use crate::refusal::{Refusal, Result};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 /// How much of a body that is too large is read and thrown away.
 const MAX_DISCARDED: usize = 4 * MAX_BATCH_BYTES;
 
-/// Reads the body before anything can refuse the request. A client that is cut off while it still
-/// sends sees a broken pipe, and never the 401 or 413 that tells it what to do.
-pub async fn read_body(request: Request, next: Next) -> Result<Response> {
-    let (parts, body) = request.into_parts();
-    let limit = if parts.uri.path() == route::BATCH { MAX_BATCH_BYTES } else { MAX_BODY_BYTES };
+/// A request's body, for as long as no handler has asked for it.
+#[derive(Clone)]
+struct Unread(Arc<Mutex<Option<Body>>>);
+
+/// A whole body. A handler asks for it after it has let the caller in, so that a stranger's bytes
+/// take no memory.
+pub struct Payload(pub Vec<u8>);
+
+/// Throws away a body that was not asked for, and only then answers. A client that is cut off while
+/// it still sends sees a broken pipe, and never the 401 that tells it what to do.
+pub async fn hold_body(request: Request, next: Next) -> Response {
+    let (mut parts, body) = request.into_parts();
+    let unread = Unread(Arc::new(Mutex::new(Some(body))));
+    parts.extensions.insert(unread.clone());
+    let response = next.run(Request::from_parts(parts, Body::empty())).await;
+    if let Some(body) = unread.take() {
+        drop(read(body, 0).await);
+    }
+    response
+}
+
+impl Unread {
+    fn take(&self) -> Option<Body> {
+        locked(&self.0).take().filter(|body| !body.is_end_stream())
+    }
+}
+
+impl Payload {
+    pub async fn of(request: &Parts) -> Result<Self> {
+        let limit =
+            if request.uri.path() == route::BATCH { MAX_BATCH_BYTES } else { MAX_BODY_BYTES };
+        match request.extensions.get().and_then(Unread::take) {
+            Some(body) => read(body, limit).await.map(Self),
+            None => Ok(Self(Vec::new())),
+        }
+    }
+}
+
+impl<S: Send + Sync> FromRequestParts<S> for Payload {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(request: &mut Parts, _: &S) -> Result<Self> {
+        Self::of(request).await
+    }
+}
+
+async fn read(body: Body, limit: usize) -> Result<Vec<u8>> {
     let late =
         |_| Refusal::new(Code::TooSlow, format!("the body took over {PATIENCE:?} to arrive"));
-    let bytes = tokio::time::timeout(PATIENCE, collect(body, limit)).await.map_err(late)??;
-    Ok(next.run(Request::from_parts(parts, bytes.into())).await)
+    tokio::time::timeout(PATIENCE, collect(body, limit)).await.map_err(late)?
 }
 
 async fn collect(mut body: Body, limit: usize) -> Result<Vec<u8>> {
@@ -66,14 +109,6 @@ fn unreadable(what: &str, error: impl ToString) -> Refusal {
 }
 
 pub struct Json<T>(pub T);
-
-impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Json<T> {
-    type Rejection = Refusal;
-
-    async fn from_request(request: Request, state: &S) -> Result<Self> {
-        parse(&Bytes::from_request(request, state).await.map_err(Refusal::invalid)?).map(Self)
-    }
-}
 
 impl<T: Serialize> IntoResponse for Json<T> {
     fn into_response(self) -> Response {

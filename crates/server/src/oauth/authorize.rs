@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use axum::Extension;
-use axum::body::Bytes;
+
 use axum::extract::State;
 use axum::http::Uri;
 use axum::response::{IntoResponse, Redirect, Response};
@@ -18,7 +18,7 @@ use url::Url;
 use super::register::redirect_of;
 use super::{binding, is_for_us, postmark};
 use crate::access::check_password;
-use crate::http::{self, Origin};
+use crate::http::{self, Origin, Payload};
 use crate::pages::{self, Credentials, Text};
 use crate::refusal::{Refusal, Result};
 use crate::{App, secret};
@@ -57,7 +57,7 @@ pub async fn decide(
     State(app): State<Arc<App>>,
     Extension(origin): Extension<Origin>,
     uri: Uri,
-    body: Bytes,
+    Payload(body): Payload,
 ) -> Result<Response, Response> {
     let authorization = Authorization::of(&app, &origin, &uri).await.map_err(pages::failure)?;
     let Credentials { user, password, cancel } = http::form(&body).map_err(pages::failure)?;

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::StatusCode;
 use interlinked_protocol::is_loopback;
@@ -11,7 +10,7 @@ use interlinked_store::accounts::OauthClient;
 use url::Url;
 
 use super::Denial;
-use crate::http::{self, Json};
+use crate::http::{self, Json, Payload};
 use crate::{App, secret};
 
 const MAX_REDIRECTS: usize = 10;
@@ -19,7 +18,7 @@ const MAX_REDIRECT_BYTES: usize = 2000;
 
 pub(super) async fn register(
     State(app): State<Arc<App>>,
-    body: Bytes,
+    Payload(body): Payload,
 ) -> Result<(StatusCode, Json<Registered>), Denial> {
     let Registration { client_name, redirect_uris } = http::parse(&body)?;
     if !(1..=MAX_REDIRECTS).contains(&redirect_uris.len())

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::Extension;
-use axum::body::Bytes;
+
 use axum::extract::State;
 use interlinked_protocol::oauth::Tokens;
 use interlinked_store::Purpose;
@@ -12,7 +12,7 @@ use jiff::SignedDuration;
 use serde::Deserialize;
 
 use super::{Denial, binding, is_for_us, postmark};
-use crate::http::{self, Json, Origin};
+use crate::http::{self, Json, Origin, Payload};
 use crate::{App, secret};
 
 const ACCESS_TERM: SignedDuration = SignedDuration::from_hours(1);
@@ -32,7 +32,7 @@ struct Trade {
 pub(super) async fn trade(
     State(app): State<Arc<App>>,
     Extension(origin): Extension<Origin>,
-    body: Bytes,
+    Payload(body): Payload,
 ) -> Result<Json<Tokens>, Denial> {
     let trade: Trade = http::form(&body)?;
     if !is_for_us(trade.resource.as_deref(), &origin) {
@@ -94,7 +94,10 @@ struct Revocation {
 }
 
 /// Ends the whole login. An unknown token is no failure (RFC 7009).
-pub(super) async fn revoke(State(app): State<Arc<App>>, body: Bytes) -> Result<(), Denial> {
+pub(super) async fn revoke(
+    State(app): State<Arc<App>>,
+    Payload(body): Payload,
+) -> Result<(), Denial> {
     let Revocation { token } = http::form(&body)?;
     Ok(app.database.end_login_of_token(&secret::hash(&token)).await?)
 }
