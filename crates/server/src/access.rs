@@ -12,7 +12,6 @@ use interlinked_model::text::shorten;
 use interlinked_protocol::Code;
 use interlinked_store::Purpose;
 use interlinked_store::accounts::{Bearer, WorkspaceName};
-use tokio::sync::Semaphore;
 
 use crate::admin::DEFAULT_WORKSPACE;
 use crate::http::Facts;
@@ -117,23 +116,6 @@ impl Checks {
     pub fn sweep(&self) {
         locked(&self.0).retain(|_, (at, _)| at.elapsed() < TRUSTED);
     }
-}
-
-pub async fn check_password(app: &App, user: &str, password: &str) -> Result<()> {
-    /// Each check takes 19 MiB and a whole core.
-    static TURNS: Semaphore = Semaphore::const_new(2);
-
-    let key = secret::hash(user);
-    app.rates.passwords.admit(&key)?;
-    let (hash, password) = (app.database.password_hash(user).await?, password.to_owned());
-    let _turn = TURNS.acquire().await.map_err(Refusal::internal)?;
-    let check =
-        tokio::task::spawn_blocking(move || secret::is_password(&password, hash.as_deref()));
-    if !check.await.map_err(Refusal::internal)? {
-        return Err(Refusal::new(Code::NoLogin, "the name or the password is wrong"));
-    }
-    app.rates.passwords.forgive(&key);
-    Ok(())
 }
 
 fn bearer_token(headers: &HeaderMap) -> Option<&str> {

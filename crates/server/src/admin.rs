@@ -4,7 +4,7 @@ use interlinked_store::accounts::{NewLogin, WorkspaceName};
 use interlinked_store::{Database, Error, Purpose, Result};
 use jiff::SignedDuration;
 
-use crate::secret;
+use crate::{password, secret};
 
 pub const DEFAULT_WORKSPACE: &str = "main";
 const SHORTEST_PASSWORD: usize = 12;
@@ -29,7 +29,7 @@ pub fn hash_password(password: &str) -> Result<String> {
         let problem = format!("has fewer than {SHORTEST_PASSWORD} characters");
         return Err(Error::Invalid { what: "password", problem });
     }
-    Ok(secret::hash_password(password))
+    Ok(password::hash(password))
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -14,6 +14,7 @@ mod http;
 mod mcp;
 mod oauth;
 mod pages;
+mod password;
 mod rate;
 mod refusal;
 mod routes;

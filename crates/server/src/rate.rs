@@ -15,8 +15,12 @@ pub struct Rates {
     pub requests: Rate,
     /// Of the routes that need no login, by address.
     pub strangers: Rate,
-    /// By the name that was entered.
+    /// By address. Each is stored for a day.
+    pub registrations: Rate,
+    /// By the name that was entered and the address, so that one guesser locks nobody else out.
     pub passwords: Rate,
+    /// By the name alone, against a guesser with many addresses.
+    pub passwords_anywhere: Rate,
 }
 
 impl Rates {
@@ -25,13 +29,16 @@ impl Rates {
         Self {
             requests: Rate::new("requests", second / per_second, per_second.saturating_mul(5)),
             strangers: Rate::new("requests to log in", second / 5, 100),
+            registrations: Rate::new("registrations", second * 60, 50),
             passwords: Rate::new("wrong passwords for this name", second * 60, 10),
+            passwords_anywhere: Rate::new("wrong passwords for this name", second * 6, 100),
         }
     }
 
     pub fn sweep(&self) {
         let now = Instant::now();
-        for rate in [&self.requests, &self.strangers, &self.passwords] {
+        let Self { requests, strangers, registrations, passwords, passwords_anywhere } = self;
+        for rate in [requests, strangers, registrations, passwords, passwords_anywhere] {
             locked(&rate.paid_until).retain(|_, until| *until > now);
         }
     }

@@ -1,8 +1,5 @@
 //! Making secrets, and the hashes that are stored in their place.
 
-use argon2::Argon2;
-use argon2::password_hash::phc::PasswordHash;
-use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use interlinked_model::text::sha256_hex;
@@ -41,22 +38,6 @@ pub fn hash(token: &str) -> String {
 /// PKCE's S256.
 pub fn challenge(verifier: &str) -> String {
     BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(verifier))
-}
-
-pub fn hash_password(password: &str) -> String {
-    let hash = Argon2::default().hash_password(password.as_bytes());
-    hash.expect("the default parameters are valid").to_string()
-}
-
-/// It takes as long without a hash, so that nobody learns which users exist.
-pub fn is_password(password: &str, hash: Option<&str>) -> bool {
-    match hash.and_then(|hash| PasswordHash::new(hash).ok()) {
-        Some(hash) => Argon2::default().verify_password(password.as_bytes(), &hash).is_ok(),
-        None => {
-            std::hint::black_box(hash_password(password));
-            false
-        }
-    }
 }
 
 #[cfg(test)]

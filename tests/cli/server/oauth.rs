@@ -197,4 +197,21 @@ fn guessing_a_password_is_cut_short(site: Site) {
         Some(429)
     );
     assert_eq!(attempt("bo", PASSWORD).status, 303);
+
+    let from = |address: &str, password| {
+        let elsewhere = server.stranger().with_header("x-forwarded-for", address);
+        elsewhere.form("/login", &[("user", "ada"), ("password", password)]).status
+    };
+    assert_eq!(from("192.0.2.1", PASSWORD), 303);
+    assert!((0..40).any(|host| from(&format!("2001:db8::{host}"), "wrong") == 429));
+    assert!((0..1000).any(|network| from(&format!("2001:db8:{network}:1::"), "wrong") == 429));
+}
+
+#[test]
+fn one_address_cannot_fill_the_database_with_clients() {
+    let site = Site::sqlite();
+    let server = site.serve("--auth");
+    let register = |_| server.stranger().post("/register", json!({ "redirect_uris": [CALLBACK] }));
+    let refused = (0..70).map(register).find(|reply| reply.status != 201).unwrap();
+    assert_eq!(refused.json()["error"]["message"], "too many registrations");
 }

@@ -7,12 +7,13 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Router};
 use interlinked_store::Purpose;
-use interlinked_store::accounts::NewLogin;
+
 use jiff::SignedDuration;
 
-use crate::access::{COOKIE_NAME, check_password, cookie};
-use crate::http::{self, Origin, Payload};
+use crate::access::{COOKIE_NAME, cookie};
+use crate::http::{self, Origin, Payload, Peer};
 use crate::pages::{self, Credentials};
+use crate::password::Attempt;
 use crate::refusal::Result;
 use crate::{App, secret};
 
@@ -27,23 +28,16 @@ pub fn login_routes() -> Router<Arc<App>> {
 async fn log_in(
     State(app): State<Arc<App>>,
     Extension(origin): Extension<Origin>,
+    Extension(peer): Extension<Peer>,
     Payload(body): Payload,
 ) -> Result<Response, Response> {
     let Credentials { user, password, .. } = http::form(&body).map_err(pages::failure)?;
-    Ok(match grant(&app, user.trim(), &password).await {
-        Ok(token) => go_home(&origin, &token, TERM),
+    let attempt = Attempt { user: &user, password: &password, from: &peer };
+    let (token, stored) = secret::token(Purpose::Dashboard, TERM, "", "");
+    Ok(match attempt.log_in(&app, NAME, NAME, &stored).await {
+        Ok(()) => go_home(&origin, &token, TERM),
         Err(refusal) => pages::login("", "", Some((&user, refusal))),
     })
-}
-
-async fn grant(app: &App, user: &str, password: &str) -> Result<String> {
-    check_password(app, user, password).await?;
-    let (id, (token, stored)) =
-        (&secret::random(12), secret::token(Purpose::Dashboard, TERM, "", ""));
-    let login = NewLogin { id, user, label: NAME, workspace: None, client_id: Some(NAME) };
-    app.database.log_in(login, &stored).await?;
-    tracing::info!(user, login = id, "logged in");
-    Ok(token)
 }
 
 async fn log_out(

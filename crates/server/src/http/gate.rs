@@ -1,6 +1,6 @@
 //! Keeps other sites out, and knows the address under which the server was reached.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
 use axum::extract::{ConnectInfo, Request, State};
@@ -23,6 +23,11 @@ const OF_PROXIES: [&str; 4] = ["forwarded", "via", "x-forwarded-for", "x-real-ip
 /// The server's own, such as `https://team.example.com`. Every handler can have it as an extension.
 #[derive(Debug, Clone)]
 pub struct Origin(pub String);
+
+/// Where a caller with no login comes from. The handlers behind [`limit_strangers`] can have it as
+/// an extension.
+#[derive(Debug, Clone)]
+pub struct Peer(pub String);
 
 pub async fn admit(
     State(app): State<Arc<App>>,
@@ -73,14 +78,16 @@ fn reached_at(headers: &HeaderMap) -> Option<Url> {
 pub async fn limit_strangers(
     State(app): State<Arc<App>>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Result<Response> {
     if !app.options.needs_login {
         let refusal = Refusal::new(Code::NotFound, "this server asks for no login");
         return Err(refusal.hint("use it without one, or start it with --auth"));
     }
-    app.rates.strangers.admit(&address(peer.ip(), request.headers()).to_string())?;
+    let peer = network(address(peer.ip(), request.headers())).to_string();
+    app.rates.strangers.admit(&peer)?;
+    request.extensions_mut().insert(Peer(peer));
     Ok(next.run(request).await)
 }
 
@@ -93,4 +100,12 @@ fn address(peer: IpAddr, headers: &HeaderMap) -> IpAddr {
     let last = headers.get_all("x-forwarded-for").iter().next_back().filter(|_| may_be_proxy);
     last.and_then(|line| line.to_str().ok()?.rsplit(',').next()?.trim().parse().ok())
         .unwrap_or(peer)
+}
+
+/// With IPv6, one machine may choose the last 64 bits as it likes.
+fn network(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        address => address,
+    }
 }

@@ -10,16 +10,17 @@ use axum::http::Uri;
 use axum::response::{IntoResponse, Redirect, Response};
 use interlinked_protocol::is_loopback;
 use interlinked_store::Purpose;
-use interlinked_store::accounts::{NewLogin, OauthClient};
+use interlinked_store::accounts::OauthClient;
 use jiff::SignedDuration;
 use serde::Deserialize;
 use url::Url;
 
 use super::register::redirect_of;
 use super::{binding, is_for_us, postmark};
-use crate::access::check_password;
-use crate::http::{self, Origin, Payload};
+
+use crate::http::{self, Origin, Payload, Peer};
 use crate::pages::{self, Credentials, Text};
+use crate::password::Attempt;
 use crate::refusal::{Refusal, Result};
 use crate::{App, secret};
 
@@ -56,6 +57,7 @@ pub async fn ask(
 pub async fn decide(
     State(app): State<Arc<App>>,
     Extension(origin): Extension<Origin>,
+    Extension(peer): Extension<Peer>,
     uri: Uri,
     Payload(body): Payload,
 ) -> Result<Response, Response> {
@@ -64,7 +66,8 @@ pub async fn decide(
     if cancel.is_some() {
         return Ok(authorization.send_back(&origin, ("error", "access_denied")));
     }
-    Ok(match authorization.grant(&app, user.trim(), &password).await {
+    let attempt = Attempt { user: &user, password: &password, from: &peer };
+    Ok(match authorization.grant(&app, attempt).await {
         Ok(code) => authorization.send_back(&origin, ("code", &code)),
         Err(refusal) => authorization.page(Some((&user, refusal))),
     })
@@ -105,16 +108,12 @@ impl Authorization {
         pages::login(&why, cancel, failed)
     }
 
-    async fn grant(&self, app: &App, user: &str, password: &str) -> Result<String> {
-        check_password(app, user, password).await?;
+    async fn grant(&self, app: &App, attempt: Attempt<'_>) -> Result<String> {
         let Parameters { client_id, code_challenge, redirect_uri, .. } = &self.parameters;
         let binding = binding(client_id, code_challenge);
         let (code, stored) =
             secret::token(Purpose::Code, CODE_TERM, &binding, &postmark(redirect_uri));
-        let (id, label) = (&secret::random(12), &self.client.name);
-        let login = NewLogin { id, user, label, workspace: None, client_id: Some(client_id) };
-        app.database.log_in(login, &stored).await?;
-        tracing::info!(user, login = id, "logged in");
+        attempt.log_in(app, client_id, &self.client.name, &stored).await?;
         Ok(code)
     }
 

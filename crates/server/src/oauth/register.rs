@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use axum::Extension;
 use axum::extract::State;
 use axum::http::StatusCode;
 use interlinked_protocol::is_loopback;
@@ -10,7 +11,7 @@ use interlinked_store::accounts::OauthClient;
 use url::Url;
 
 use super::Denial;
-use crate::http::{self, Json, Payload};
+use crate::http::{self, Json, Payload, Peer};
 use crate::{App, secret};
 
 const MAX_REDIRECTS: usize = 10;
@@ -18,6 +19,7 @@ const MAX_REDIRECT_BYTES: usize = 2000;
 
 pub(super) async fn register(
     State(app): State<Arc<App>>,
+    Extension(Peer(peer)): Extension<Peer>,
     Payload(body): Payload,
 ) -> Result<(StatusCode, Json<Registered>), Denial> {
     let Registration { client_name, redirect_uris } = http::parse(&body)?;
@@ -31,6 +33,7 @@ pub(super) async fn register(
     }
     let name = client_name.unwrap_or_else(|| "A program without a name".into());
     let client = OauthClient { id: secret::random(32), name, redirect_uris };
+    app.rates.registrations.admit(&peer)?;
     app.database.register(&client).await?;
     let registered = Registered {
         client_id: client.id,
