@@ -6,6 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+/// Among the `warnings` of a message that was sent.
+pub const WAS_REDACTED: &str = "something in the message looked like a secret, and was redacted";
+
 /// Where a request comes from, and what it is about.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scope {

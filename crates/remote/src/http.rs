@@ -99,9 +99,7 @@ impl Http {
 
     pub fn read<T: DeserializeOwned>(&self, answer: &Answer) -> Result<T> {
         self.check(answer)?;
-        // The parser's own words could quote a token.
-        serde_json::from_slice(&answer.body)
-            .map_err(|_| self.strange("gave an answer that this release cannot read"))
+        serde_json::from_slice(&answer.body).map_err(|_| self.unreadable())
     }
 
     pub fn check(&self, Answer { status, body, .. }: &Answer) -> Result<()> {
@@ -125,6 +123,11 @@ impl Http {
 
     pub fn strange(&self, what: impl Into<String>) -> Error {
         Error::Strange { server: self.server.clone(), what: what.into() }
+    }
+
+    /// Without the parser's own words, which could quote a token.
+    pub fn unreadable(&self) -> Error {
+        self.strange("gave an answer that this release cannot read")
     }
 
     fn unreachable(&self, cause: impl ToString) -> Error {

@@ -2,13 +2,15 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use interlinked_config::{Config, Family, Problem, Severity, Source};
+use interlinked_model::text::is_listed;
 use interlinked_project::Project;
 use interlinked_protocol::route::{self, Health, Workspaces};
-use interlinked_protocol::{Call, Code, Recent, Scope};
+use interlinked_protocol::{Call, Code, Recent, Scope, WAS_REDACTED};
+use interlinked_secrets::redact;
 use interlinked_store::accounts::WorkspaceName;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::http::{Body, Http, form};
 use crate::{Address, Error, Login, Logins, Result, key, random, repository};
@@ -16,6 +18,8 @@ use crate::{Address, Error, Login, Logins, Result, key, random, repository};
 const PAUSES: &[Duration] = &[Duration::from_millis(250), Duration::from_millis(750)];
 /// A server that asks for a longer wait gets the request from a later command or round.
 const MAX_PAUSE: Duration = Duration::from_secs(5);
+/// The arguments of tools that hold free text.
+const PROSE: &str = "title description body_md context summary";
 
 pub struct Remote<'a> {
     pub scope: Scope,
@@ -95,12 +99,20 @@ impl<'a> Remote<'a> {
         self.request(&format!("{}?{}", route::RECENT, form(&query)), Body::None)
     }
 
-    /// Calls a tool. It takes effect once, however often it has to be sent.
+    /// Calls a tool, with no secret in what people wrote. It takes effect once, however often it has
+    /// to be sent.
     pub fn call<T: DeserializeOwned>(&self, tool: &str, arguments: Value) -> Result<T> {
         let Value::Object(mut args) = arguments else { unreachable!("arguments are named") };
         args.retain(|_, value| !value.is_null());
+        let had_secret = redact_prose(&mut args);
         let (request_id, scope) = (Some(random()), self.scope.clone());
-        self.post(route::CALL, &Call { tool: tool.into(), args, request_id, scope })
+        let call = Call { tool: tool.into(), args, request_id, scope };
+        let mut answer: Value = self.post(route::CALL, &call)?;
+        // The server warns of what it redacts itself.
+        if had_secret && let Some(Value::Array(warnings)) = answer.get_mut("warnings") {
+            warnings.push(WAS_REDACTED.into());
+        }
+        serde_json::from_value(answer).map_err(|_| self.http.unreadable())
     }
 
     /// What a cursor or a message's id is good for.
@@ -167,4 +179,15 @@ impl<'a> Remote<'a> {
             (token, _) => Ok(token),
         }
     }
+}
+
+/// Gives whether there was a secret.
+fn redact_prose(arguments: &mut Map<String, Value>) -> bool {
+    let mut had_secret = false;
+    for (_, value) in arguments.iter_mut().filter(|(name, _)| is_listed(PROSE, name)) {
+        if let Some(clean) = value.as_str().map(redact).filter(|clean| value != &**clean) {
+            (*value, had_secret) = (clean.into_owned().into(), true);
+        }
+    }
+    had_secret
 }

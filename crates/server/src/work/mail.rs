@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use interlinked_model::text::{printable, shorten};
-use interlinked_protocol::Unread;
+use interlinked_protocol::{Unread, WAS_REDACTED};
 use interlinked_store::{Agent, Importance, Inbox, InboxQuery, MAX_PAGE, Message, NewMessage};
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -25,7 +25,7 @@ impl Visit {
             }
         }
         if messages.iter().any(|message| message.body_md != new.body_md.trim_end()) {
-            warnings.push("something in the message looked like a secret, and was redacted".into());
+            warnings.push(WAS_REDACTED.into());
         }
         Ok(json!({ "messages": messages, "warnings": warnings }))
     }

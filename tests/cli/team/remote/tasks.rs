@@ -34,6 +34,20 @@ fn two_clones_share_tasks_and_messages(site: Site) {
 }
 
 #[test]
+fn a_secret_in_a_task_or_a_message_does_not_leave_the_machine() {
+    let office = Office::new();
+    let ada = office.member("ada", "--sync-mode local");
+    let text = "'use Authorization: Bearer made0up1secret2value3'";
+    ada.world.sh(&format!("git commit -q --allow-empty -m {text}"));
+    json(&ada.world, &format!("tasks create {text} --description {text}"));
+    json(&ada.world, "handoff ada bo");
+    let warnings = json(&ada.world, &format!("send ada {text}"))["warnings"].to_string();
+    assert_eq!(warnings.matches("was redacted").count(), 1, "{warnings}");
+    let heard = ada.relay.wire().heard.clone();
+    assert_eq!([heard.matches("use Auth").count(), heard.matches("made0up").count()], [4, 0]);
+}
+
+#[test]
 fn the_daemon_brings_a_teammates_message_to_the_hook_once() {
     let office = Office::new();
     let (ada, bo) = (&office.member("ada", "").world, &office.member("bo", "").world);
