@@ -61,7 +61,8 @@ pub fn reconcile(remote: &Remote, board: &Board, state: &State) -> Result<bool> 
         let term = lease.expires_at.duration_since(now).min(MAX_TERM);
         let is_current = |held: &store::Lease| {
             (held.expires_at.duration_since(now) - term).abs() < SLACK
-                && name.is_none_or(|name| *name == held.holder.agent_name)
+                && (name.is_none_or(|name| *name == held.holder.agent_name)
+                    || held.holder.agent_name == held.holder.owner)
         };
         // A folder's release takes with it what its holder had in it.
         let was_released = ended.values().flatten().any(|path| lease.overlaps(path));
@@ -87,9 +88,12 @@ fn confirm(
 ) -> Result<()> {
     let paths: Vec<_> = leases.iter().map(|lease| &lease.path).collect();
     let arguments = json!({ "agent_name": name, "paths": paths, "ttl_seconds": seconds });
-    let Some(Reservation { conflicts, .. }) =
-        unless_refused(remote.call("file_reservation_paths", arguments))?
-    else {
+    let answer = remote.call("file_reservation_paths", arguments);
+    // No poll has tried the name of an agent that has no hooks.
+    if name.is_some() && answer.as_ref().is_err_and(|error| error.code() == Some(Code::NotYours)) {
+        return confirm(remote, board, None, seconds, leases);
+    }
+    let Some(Reservation { conflicts, .. }) = unless_refused(answer)? else {
         // One path that the server cannot take must not cost the others.
         let mut halves =
             leases.chunks(leases.len().div_ceil(2)).filter(|it| it.len() < leases.len());

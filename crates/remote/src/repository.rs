@@ -1,35 +1,46 @@
 //! The names by which a server tells repositories, and their checkouts, apart.
 
 use std::fs;
+use std::path::Path;
+use std::time::UNIX_EPOCH;
 
 use interlinked_config::Config;
 use interlinked_project::Project;
 use interlinked_project::git::Repository;
 use interlinked_protocol::Scope;
+use interlinked_store::check_label;
 use url::Url;
 
 use crate::key;
 
 /// How many clones of clones on this machine are followed to their source.
 const MAX_HOPS: usize = 8;
-/// A server takes no longer name.
-const MAX_NAME: usize = 200;
 
 pub fn scope(project: &Project, config: &Config) -> Scope {
     let top = project.repository.as_ref().map_or(&project.root, |repository| &repository.top);
     let name = config.text("repository").map(String::from);
     let name = name.or_else(|| name_of(project.repository.as_ref()?, MAX_HOPS));
     let name = name.or_else(|| Some(top.file_name()?.to_string_lossy().into_owned()));
-    let fits = |name: &str| name.len() <= MAX_NAME && !name.contains(char::is_control);
+    let fits = |name: &str| check_label("repository", Some(name)).is_ok();
 
     let machine = rustix::system::uname().nodename().to_string_lossy().into_owned();
-    let machine_id = fs::read_to_string("/etc/machine-id").unwrap_or_default();
+
     Scope {
         workspace: config.text("workspace_id").map(Into::into),
         repository: name.map(|name| if fits(&name) { name } else { key(name) }),
-        checkout: Some(key(format!("{machine}\0{machine_id}\0{}", top.display()))),
+        checkout: Some(checkout(top, &machine)),
         machine: Some(machine).filter(|name| !name.is_empty()),
     }
+}
+
+/// A host's name serves only where the file system does not say when the folder was made: a
+/// laptop's changes with its network, and machines from one image may share theirs.
+fn checkout(top: &Path, host: &str) -> String {
+    let machine_id = fs::read_to_string("/etc/machine-id").unwrap_or_default();
+    let made = top.metadata().and_then(|folder| folder.created()).ok();
+    let made = made.and_then(|at| at.duration_since(UNIX_EPOCH).ok()).filter(|at| !at.is_zero());
+    let mark = made.map_or(host.into(), |at| at.as_nanos().to_string());
+    key(format!("{mark}\0{machine_id}\0{}", top.display()))
 }
 
 /// Where it was cloned from, which a shallow clone knows too. With no remote, its first commit.
@@ -66,7 +77,23 @@ fn hosted(remote: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::hosted;
+    use super::*;
+
+    #[test]
+    fn a_checkout_is_its_folder_whatever_the_host_is_called() {
+        let home = tempfile::tempdir().unwrap();
+        let top = &home.path().join("shop");
+        fs::create_dir(top).unwrap();
+        let has_births = top.metadata().unwrap().created().is_ok();
+        let first = checkout(top, "at-home");
+        fs::write(top.join("new"), "").unwrap();
+        assert_eq!(checkout(top, "at-work") == first, has_births);
+
+        fs::remove_dir_all(top).unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        fs::create_dir(top).unwrap();
+        assert_eq!(checkout(top, "at-home") != first, has_births);
+    }
 
     #[test]
     fn every_way_to_reach_a_repository_gives_one_name() {

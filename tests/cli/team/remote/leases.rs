@@ -102,6 +102,20 @@ fn an_agent_without_hooks_reserves_for_the_team_through_mcp() {
     );
 }
 
+#[test]
+fn what_is_reserved_under_another_persons_name_still_holds_for_the_team() {
+    let office = Office::new();
+    let (ada, bo) = (&office.member("ada", "").world, &office.member("bo", ""));
+    let wish = json!({ "paths": ["src"], "agent_name": "ada" });
+    let [answer] = call(&bo.world, "", [("file_reservation_paths", wish)]);
+    assert_eq!(answer["ok"], true);
+    assert_eq!(json(ada, "reservations")["reservations"][0]["agent"], "bo");
+
+    bo.relay.wire().heard.clear();
+    bo.world.sh("interlinked sync --board");
+    assert!(!bo.relay.wire().heard.contains("file_reservation_paths"));
+}
+
 /// An unoptimised program keeps the names of all the functions that it links.
 #[test]
 fn the_hook_links_no_async_runtime_tls_or_http() {
