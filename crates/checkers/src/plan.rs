@@ -192,7 +192,7 @@ impl Run {
         self.endings.iter().any(|ending| file.ends_with(ending))
     }
 
-    /// Whether a change to `file`, wherever that lies, may change what it finds.
+    /// Whether `file`, wherever it lies, is of a kind that it checks or is set up by.
     pub fn depends_on(&self, file: &str) -> bool {
         self.checks(file) || self.checker.may_read(file) || self.is_set_up_by(file)
     }
@@ -203,7 +203,7 @@ impl Run {
     }
 
     /// Whether it may read all of the project, take long over that, and write to it.
-    pub(crate) fn may_build(&self) -> bool {
+    pub fn may_build(&self) -> bool {
         self.checker.is_heavy || self.command.is_some()
     }
 

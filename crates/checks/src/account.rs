@@ -13,10 +13,10 @@ use crate::check::Check;
 use crate::files::Files;
 use crate::moves::Moves;
 use crate::outcome::{Doubt, Outcome};
-use crate::track::{Blame, Step, Tracked, advance, pair};
+use crate::track::{Blame, Pairing, Step, Tracked, pair};
 
-/// Each but the last of the agents in a batch may cost a run.
-const MAX_SUSPECTS: usize = 5;
+/// How many runs it may cost to find out whose edit broke another file.
+const MAX_TRIALS: usize = 4;
 
 /// An edit that a check has yet to see.
 #[derive(Serialize, Deserialize)]
@@ -47,7 +47,7 @@ impl Account<'_> {
     /// From what the last run found, to what this one has `found`.
     pub fn step(
         &self,
-        mut old: Vec<Tracked>,
+        old: Vec<Tracked>,
         baseline: Baseline,
         found: Vec<Finding>,
         outcome: &mut Outcome,
@@ -55,64 +55,75 @@ impl Account<'_> {
         let undone = self.undone(|_| true);
         let (moves, new) = (self.moves(&undone), self.tracked(found, &Undone::new()));
         let hides = |first: &Finding, then: &Finding| self.check.hides(first, then);
+        let mut pairing = Pairing::of(old, new, &moves);
         let needs_copy = match baseline {
             Baseline::Exact => false,
-            Baseline::Short => pair(&old, &new, &moves).contains(&None),
-            Baseline::Doubtful => !new.is_empty(),
+            Baseline::Short => pairing.fresh().next().is_some(),
+            Baseline::Doubtful => !pairing.new.is_empty(),
         };
         let mut failure = None;
         if needs_copy && !undone.is_empty() {
             match self.without(&undone, outcome) {
                 Ok(before) => {
-                    old = advance(old, before, &Moves::default(), hides, |_| None).tracked
+                    let old = Pairing::of(pairing.old, before, &Moves::default())
+                        .advance(hides, |_, _| None)
+                        .tracked;
+                    pairing = Pairing::of(old, pairing.new, &moves);
                 }
                 Err(why) => failure = Some(why),
             }
         }
 
         let is_edited = |it: &Finding| moves.of_new(&it.file, it.line).is_edited();
-        let pairs = pair(&old, &new, &moves);
-        let mut afar: Vec<_> = (0..new.len())
-            .filter(|&at| pairs[at].is_none() && !is_edited(&new[at].finding))
-            .collect();
+        let new = &pairing.new;
+        let mut afar: Vec<_> = pairing.fresh().filter(|&at| !is_edited(&new[at].finding)).collect();
         let mut causes = HashMap::new();
         if failure.is_none() {
-            failure = self.trace(&new, &mut afar, &mut causes, outcome).err();
+            failure = self.trace(new, &mut afar, &mut causes, outcome).err();
         }
         outcome.doubt = failure.zip(afar.first()).map(|(why, &at)| Doubt {
             first: new[at].finding.clone(),
             count: afar.len(),
             why,
         });
-        advance(old, new, &moves, hides, |finding| {
+        pairing.advance(hides, |at, finding| {
             let editor = self.edits.get(&finding.file).filter(|_| is_edited(finding));
-            let cause = editor.map(|it| &it.agent).or(causes.get(&finding.to_string()).copied());
-            Some(Blame::new(finding, cause?))
+            Some(Blame::new(finding, editor.map(|it| &it.agent).or(causes.get(&at).copied())?))
         })
     }
 
     /// Moves those of `new` that lie `afar` from any edited line into `causes`, by undoing one
-    /// agent's edits at a time. What outlasts those of all the others is the last one's.
+    /// agent's edits at a time. Those who edited the check's own kinds of file come first, and what
+    /// no one agent's edits explain is the last of theirs.
     fn trace<'s>(
         &'s self,
         new: &[Tracked],
         afar: &mut Vec<usize>,
-        causes: &mut HashMap<String, &'s Agent>,
+        causes: &mut HashMap<usize, &'s Agent>,
         outcome: &mut Outcome,
     ) -> Result<(), Unchecked> {
-        let bearing = self.edits.iter().filter(|(file, _)| self.check.depends_on(file));
-        let suspects: BTreeSet<_> = bearing.map(|(_, edit)| &edit.agent).collect();
-        for (turn, &suspect) in suspects.iter().enumerate() {
-            let mut outlasts = vec![None; new.len()];
-            if turn + 1 < suspects.len() && !afar.is_empty() {
-                if turn + 1 == MAX_SUSPECTS {
-                    return Err(Unchecked::Refused("it would run too often".into()));
-                }
-                let undone = self.undone(|agent| agent == suspect);
-                outlasts = pair(&self.without(&undone, outcome)?, new, &self.moves(&undone));
+        let editors = |is_wanted: &dyn Fn(&str) -> bool| -> BTreeSet<_> {
+            self.edits.iter().filter(|(file, _)| is_wanted(file)).map(|(_, it)| &it.agent).collect()
+        };
+        let likely = editors(&|file| self.check.depends_on(file));
+        let possible = editors(&|file| self.check.may_read(file));
+        let mut suspects: Vec<_> = likely.iter().chain(possible.difference(&likely)).collect();
+        // It takes no run to give that one what is left.
+        suspects.pop_if(|last| likely.contains(*last));
+
+        for (trial, &suspect) in suspects.into_iter().enumerate() {
+            if afar.is_empty() {
+                break;
+            } else if trial == MAX_TRIALS {
+                return Err(Unchecked::Refused("it would run too often".into()));
             }
-            let theirs = afar.extract_if(.., |at| outlasts[*at].is_none());
-            causes.extend(theirs.map(|at| (new[at].finding.to_string(), suspect)));
+            let undone = self.undone(|agent| agent == suspect);
+            let outlasts = pair(&self.without(&undone, outcome)?, new, &self.moves(&undone));
+            causes
+                .extend(afar.extract_if(.., |at| outlasts[*at].is_none()).map(|at| (at, suspect)));
+        }
+        if let Some(&last) = likely.last() {
+            causes.extend(afar.drain(..).map(|at| (at, last)));
         }
         Ok(())
     }

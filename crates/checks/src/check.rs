@@ -9,8 +9,14 @@ pub trait Check {
     fn name(&self) -> String;
     /// Those that call for it.
     fn files(&self) -> &[String];
-    /// Whether a change to `file` may change what it finds.
+    /// Whether `file` is of a kind that it checks, or is set up by.
     fn depends_on(&self, file: &str) -> bool;
+
+    /// Whether a change to `file` may change what it finds, as that of a schema or of an included
+    /// text does.
+    fn may_read(&self, file: &str) -> bool {
+        self.depends_on(file)
+    }
     /// What it finds in the project, or with `undone`, would have found before those edits.
     /// `files` takes the place of its own.
     fn run(&self, files: Vec<String>, undone: Option<&Undone>) -> Result<Report, Unchecked>;
@@ -42,6 +48,10 @@ impl Check for Outside<'_> {
 
     fn depends_on(&self, file: &str) -> bool {
         self.run.depends_on(file)
+    }
+
+    fn may_read(&self, file: &str) -> bool {
+        self.run.may_build() || self.depends_on(file)
     }
 
     fn run(&self, files: Vec<String>, undone: Option<&Undone>) -> Result<Report, Unchecked> {

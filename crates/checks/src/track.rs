@@ -29,6 +29,14 @@ pub struct Blame {
     pub at: Timestamp,
 }
 
+/// Two runs' findings, and which of them are the same.
+pub struct Pairing<'a> {
+    pub old: Vec<Tracked>,
+    pub new: Vec<Tracked>,
+    moves: &'a Moves,
+    pairs: Vec<Option<usize>>,
+}
+
 /// What one step forward came to.
 #[derive(Default)]
 pub struct Step {
@@ -104,47 +112,57 @@ pub fn pair(old: &[Tracked], new: &[Tracked], moves: &Moves) -> Vec<Option<usize
     pairs
 }
 
-/// From `old` to `new`. `hides` says whether the first finding keeps the checker from seeing the
-/// second, and `blame` who answers for a new one.
-pub fn advance(
-    old: Vec<Tracked>,
-    mut new: Vec<Tracked>,
-    moves: &Moves,
-    hides: impl Fn(&Finding, &Finding) -> bool,
-    blame: impl Fn(&Finding) -> Option<Blame>,
-) -> Step {
-    let pairs = pair(&old, &new, moves);
-    let mut old: Vec<_> = old.into_iter().map(Some).collect();
-    for (one, pair) in new.iter_mut().zip(&pairs) {
-        one.blame = pair.and_then(|at| old[at].take()?.blame);
+impl<'a> Pairing<'a> {
+    pub fn of(old: Vec<Tracked>, new: Vec<Tracked>, moves: &'a Moves) -> Self {
+        Self { pairs: pair(&old, &new, moves), old, new, moves }
     }
-    let gone: Vec<_> = old.into_iter().flatten().collect();
-    let fresh: Vec<_> = (0..new.len()).filter(|&at| pairs[at].is_none()).collect();
 
-    let mut step = Step::default();
-    for &at in &fresh {
-        // To mend someone else's error is not to cause those that lay behind it.
-        let finding = &new[at].finding;
-        let lay_behind =
-            |it: &Tracked| it.blame.is_none() && !it.is_hidden && hides(&it.finding, finding);
-        if moves.of_new(&finding.file, finding.line).is_edited() || !gone.iter().any(lay_behind) {
-            new[at].blame = blame(finding);
-            step.introduced.extend(new[at].blame.is_some().then_some(at));
-        }
+    /// Places in `new` of those that `old` lacks, in order.
+    pub fn fresh(&self) -> impl Iterator<Item = usize> {
+        (0..self.new.len()).filter(|&at| self.pairs[at].is_none())
     }
-    for mut one in gone {
-        let mut hiders =
-            (0..new.len()).filter(|at| one.is_hidden || fresh.binary_search(at).is_ok());
-        let place = moves.of_old(&one.finding.file, one.finding.line);
-        if hiders.any(|at| hides(&new[at].finding, &one.finding)) {
-            (one.finding.line, one.is_hidden) = (place.line(), true);
-            step.tracked.push(one);
-        } else if one.blame.is_some() {
-            step.resolved.push(one);
+
+    /// `hides` says whether the first finding keeps the checker from seeing the second, and `blame`
+    /// who answers for the fresh one at a place.
+    pub fn advance(
+        self,
+        hides: impl Fn(&Finding, &Finding) -> bool,
+        blame: impl Fn(usize, &Finding) -> Option<Blame>,
+    ) -> Step {
+        let fresh: Vec<_> = self.fresh().collect();
+        let Self { old, mut new, moves, pairs } = self;
+        let mut old: Vec<_> = old.into_iter().map(Some).collect();
+        for (one, pair) in new.iter_mut().zip(&pairs) {
+            one.blame = pair.and_then(|at| old[at].take()?.blame);
         }
+        let gone: Vec<_> = old.into_iter().flatten().collect();
+
+        let mut step = Step::default();
+        for &at in &fresh {
+            // To mend someone else's error is not to cause those that lay behind it.
+            let finding = &new[at].finding;
+            let lay_behind =
+                |it: &Tracked| it.blame.is_none() && !it.is_hidden && hides(&it.finding, finding);
+            if moves.of_new(&finding.file, finding.line).is_edited() || !gone.iter().any(lay_behind)
+            {
+                new[at].blame = blame(at, finding);
+                step.introduced.extend(new[at].blame.is_some().then_some(at));
+            }
+        }
+        for mut one in gone {
+            let mut hiders =
+                (0..new.len()).filter(|at| one.is_hidden || fresh.binary_search(at).is_ok());
+            let place = moves.of_old(&one.finding.file, one.finding.line);
+            if hiders.any(|at| hides(&new[at].finding, &one.finding)) {
+                (one.finding.line, one.is_hidden) = (place.line(), true);
+                step.tracked.push(one);
+            } else if one.blame.is_some() {
+                step.resolved.push(one);
+            }
+        }
+        step.tracked.splice(..0, new);
+        step
     }
-    step.tracked.splice(..0, new);
-    step
 }
 
 #[cfg(test)]

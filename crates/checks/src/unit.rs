@@ -121,7 +121,7 @@ impl Unit {
         Ok(Some(outcome))
     }
 
-    /// `None` when nothing that the check depends on has changed since its last run, but for the
+    /// `None` when nothing that the check may read has changed since its last run, but for the
     /// pending edits.
     fn baseline(
         &self,
@@ -133,8 +133,9 @@ impl Unit {
         let Some(mut altered) = known.and_then(|known| files.compare(known, tree).ok()) else {
             return Ok(Some(Baseline::Short));
         };
+        let mut baseline = None;
         for (file, Pending { before, .. }) in
-            self.pending.iter().filter(|(file, _)| check.depends_on(file))
+            self.pending.iter().filter(|(file, _)| check.may_read(file))
         {
             let seen = match altered.remove(file) {
                 Some(blob) => {
@@ -142,11 +143,11 @@ impl Unit {
                 }
                 None => files.text(file),
             };
-            if seen != *before {
-                return Ok(Some(Baseline::Doubtful));
-            }
+            // An edit to any other kind of file does not call for a run, and so is often unseen.
+            let gap = if check.depends_on(file) { Baseline::Doubtful } else { Baseline::Short };
+            baseline = baseline.max((seen != *before).then_some(gap));
         }
-        Ok(altered.keys().any(|file| check.depends_on(file)).then_some(Baseline::Short))
+        Ok(baseline.max(altered.keys().any(|file| check.may_read(file)).then_some(Baseline::Short)))
     }
 
     fn take_in(

@@ -109,3 +109,35 @@ fn a_workspaces_packages_are_those_of_the_copy() {
     let heard = Session::claude(&world).edit("packages/price/index.ts", "1", "true");
     assert_eq!(places(&heard), ["packages/app/index.ts:2:7: error [typescript TS2339]"]);
 }
+
+const INCLUDER: &[(&str, &str)] = &[
+    MANIFEST,
+    (".gitignore", "target/\n"),
+    ("price.txt", "1"),
+    ("src/lib.rs", "// MARK\nconst _: () = assert!(include_str!(\"../price.txt\").len() == 1);\n"),
+];
+
+#[test]
+#[ignore = "needs the real checkers"]
+fn an_error_that_comes_through_an_included_file_is_its_editors() {
+    let world = Sample { files: INCLUDER, ..RUST }.world();
+    let [harmless, harmful] = ["s-1", "s-2"].map(|id| Session::new(&world, "claude-code", id));
+    harmless.replace("src/lib.rs", "MARK", "a comment");
+    harmful.replace("price.txt", "1", "22");
+    assert_eq!(places(&harmful.catch_up()), ["src/lib.rs:2:15: error [cargo_check E0080]"]);
+    assert_eq!((harmless.catch_up(), harmless.stop(false)), (String::new(), None));
+
+    assert_eq!(harmful.edit("price.txt", "22", "3"), "");
+    assert_eq!(harmful.stop(false), None);
+}
+
+#[test]
+#[ignore = "needs the real checkers"]
+fn what_the_person_breaks_through_an_included_file_is_not_the_agents() {
+    let world = Sample { files: INCLUDER, ..RUST }.world();
+    let agent = Session::claude(&world);
+    assert_eq!(agent.edit("src/lib.rs", "MARK", "one"), "");
+    world.sh("printf 22 > price.txt; sleep 0.05");
+    assert_eq!(agent.edit("src/lib.rs", "one", "two"), "");
+    assert_eq!(results(&world, "cargo_check")[1]["outcome"], "nothing_new");
+}

@@ -28,14 +28,16 @@ fn check(text: &str) -> Vec<Tracked> {
 fn introduced(versions: &[&str]) -> Vec<Vec<u32>> {
     let versions: Vec<_> = versions.iter().map(|text| text.replace('|', "\n")).collect();
     let agent = Agent { client: "c".into(), session: "s".into(), subagent: None };
-    let blame =
-        |_: &Finding| Some(Blame { id: String::new(), agent: agent.clone(), at: Timestamp::MIN });
+    let blame = |_, _: &Finding| {
+        Some(Blame { id: String::new(), agent: agent.clone(), at: Timestamp::MIN })
+    };
     let mut tracked = check(&versions[0]);
     let step = |texts: &[String]| {
         let mut moves = Moves::default();
         moves.add("f", &texts[0], &texts[1]);
         let hides = |first: &Finding, _: &Finding| first.message == "syntax";
-        let step = advance(std::mem::take(&mut tracked), check(&texts[1]), &moves, hides, blame);
+        let step = Pairing::of(std::mem::take(&mut tracked), check(&texts[1]), &moves)
+            .advance(hides, blame);
         tracked = step.tracked;
         step.introduced.iter().map(|&at| tracked[at].finding.line).collect()
     };
