@@ -53,6 +53,10 @@ pub fn text_of(file: &Path) -> String {
     String::from_utf8_lossy(&bytes).into()
 }
 
+pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
 fn holds(file: &Path, text: &str) -> bool {
     text_of(file).contains(text)
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use interlinked_config::QualityCheck;
 use interlinked_model::{Finding, Severity};
 
-use crate::place::{Folders, which};
+use crate::place::Folders;
 use crate::table::PLAIN;
 use crate::{CHECKERS, Checker, Toolbox};
 
@@ -67,7 +67,7 @@ impl Toolbox<'_> {
             let takers = takers.into_iter().map(|at| &tools[at]);
             for Candidate { tool, mark, .. } in self.choose(takers, &folders) {
                 let mut found = (tool.checker.settings)(mark, &folders);
-                if files.iter().all(|file| !tool.checks(file) && tool.checker.may_read(file)) {
+                if files.iter().all(|file| !tool.checks(file) && tool.checker.may_take_in(file)) {
                     found.retain(|settings| (tool.checker.more_files.1)(settings));
                 }
                 // A change to a file that might have set it up, and does not, is no call for it.
@@ -102,7 +102,7 @@ impl Toolbox<'_> {
         let candidate = |tool: &'t Tool| {
             let mark = folders.find(tool.checker.marks);
             let is_installed =
-                tool.said.command.is_some() || which(tool.checker.program, &search_path).is_some();
+                tool.said.command.is_some() || tool.checker.find(&search_path).is_ok();
             let may_run = mark.is_some() || tool.checker.needs_no_mark || tool.is_chosen();
             may_run.then_some(Candidate { tool, mark, is_installed })
         };
@@ -162,7 +162,7 @@ impl Tool<'_> {
     fn takes(&self, file: &str) -> bool {
         let is_manifest = || self.checker.is_heavy && self.checker.is_setting(file);
         self.said.enabled != Some(false)
-            && (self.checks(file) || self.checker.may_read(file) || is_manifest())
+            && (self.checks(file) || self.checker.may_take_in(file) || is_manifest())
     }
 
     fn is_chosen(&self) -> bool {
@@ -194,7 +194,7 @@ impl Run {
 
     /// Whether `file`, wherever it lies, is of a kind that it checks or is set up by.
     pub fn depends_on(&self, file: &str) -> bool {
-        self.checks(file) || self.checker.may_read(file) || self.is_set_up_by(file)
+        self.checks(file) || self.checker.may_take_in(file) || self.is_set_up_by(file)
     }
 
     pub(crate) fn is_set_up_by(&self, file: &str) -> bool {

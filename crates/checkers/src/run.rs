@@ -11,7 +11,7 @@ use interlinked_model::text::{sha256_hex, shorten};
 
 use crate::adjust::Site;
 use crate::litter::Litter;
-use crate::place::{top, which};
+use crate::place::top;
 use crate::read::{self, Found, Reading};
 use crate::shadow::Shadow;
 use crate::table::OFFLINE;
@@ -29,7 +29,10 @@ impl Toolbox<'_> {
     pub(crate) fn run_in(&self, run: &Run, shadow: Option<&Shadow>) -> Result<Report, Unchecked> {
         let there = |path: &Path| shadow.map_or_else(|| path.into(), |shadow| shadow.twin(path));
         let (root, folder) = (there(&self.project.root), there(&run.folder));
-        let program = program(run)?;
+        let program = match run.command {
+            Some(_) => "/bin/sh".into(),
+            None => run.checker.find(&run.search_path)?,
+        };
         let name_there = |file: &String| {
             let path = Some(root.join(file)).filter(|path| run.checks(file) && path.is_file())?;
             Some(path.strip_prefix(&folder).map_or(path.clone(), |it| Path::new(".").join(it)))
@@ -46,8 +49,8 @@ impl Toolbox<'_> {
         let _turn = run.may_build().then(take_turn).transpose()?;
 
         let is_copy = shadow.is_some();
-        let is_cargo = run.checker.program.starts_with("cargo");
-        let _litter = is_cargo.then(|| Litter::expect(&folder, &kept, is_copy));
+        let _litter =
+            run.checker.lock_file.map(|lock| Litter::expect(lock, &folder, &kept, is_copy));
         let site =
             Site { run, folder: &folder, files: &files, cache: &cache, is_copy, is_narrow: false };
         let (reading, is_whole) = self.gather(&program, site)?;
@@ -106,17 +109,6 @@ impl Toolbox<'_> {
             }
             _ => Ok(reading),
         }
-    }
-}
-
-fn program(run: &Run) -> Result<PathBuf, Unchecked> {
-    let find = |name: &str| which(name, &run.search_path).ok_or(Unchecked::Missing(name.into()));
-    match run.checker.program {
-        _ if run.command.is_some() => Ok("/bin/sh".into()),
-        "cargo-clippy" => find("cargo").and_then(|cargo| find("cargo-clippy").map(|_| cargo)),
-        // The launcher from PyPI would download Node.
-        "pyright" => find("pyright").and_then(|pyright| find("node").map(|_| pyright)),
-        name => find(name),
     }
 }
 

@@ -18,7 +18,7 @@ use interlinked_project::{FOLDER, Project};
 use tempfile::TempDir;
 
 use crate::Run;
-use crate::place::top;
+use crate::place::{entries, top};
 
 /// What each edited file held before, by its name from the project's root. `None` for a new one.
 pub type Undone = BTreeMap<String, Option<String>>;
@@ -153,8 +153,4 @@ fn is_store(path: &Path) -> bool {
 
 fn is_small(folder: &Path) -> bool {
     WalkBuilder::new(folder).standard_filters(false).build().nth(MAX_IGNORED).is_none()
-}
-
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
 }

@@ -7,17 +7,17 @@ use interlinked_model::Finding;
 use interlinked_model::text::is_listed;
 
 use crate::adjust::{self, Site};
-use crate::place::{self, Folders};
+use crate::place::{self, Folders, which};
 use crate::process::Output;
 use crate::read::{self, Reading};
-use crate::tsconfig;
+use crate::{Unchecked, tsconfig};
 
 #[derive(Debug)]
 pub struct Checker {
     /// What `quality_checks` and `verify --only` call it.
     pub id: &'static str,
-    /// What has to be installed. `cargo-x` is started as `cargo x`.
-    pub program: &'static str,
+    /// What has to be installed. The first is started.
+    pub programs: &'static str,
     /// How the names of its files end.
     pub files: &'static str,
     /// The files that show that a folder uses it. `name:text` counts if it holds that text.
@@ -29,6 +29,9 @@ pub struct Checker {
     /// Whether it checks a whole project. Only one such runs at a time.
     pub is_heavy: bool,
     pub(crate) arguments: &'static str,
+    /// The lock file that it writes where there is none. Such a one also makes a folder for its
+    /// builds, which git may not ignore.
+    pub(crate) lock_file: Option<&'static str>,
     /// From the nearest mark to each that it has to be run with.
     pub(crate) settings: fn(Option<PathBuf>, &Folders) -> Vec<PathBuf>,
     /// How the names end that only some settings take in, and whether given settings do.
@@ -44,13 +47,14 @@ pub struct Checker {
 /// What a row for a person's own command starts from.
 pub const PLAIN: Checker = Checker {
     id: "",
-    program: "sh",
+    programs: "sh",
     files: "",
     marks: "",
     needs_no_mark: false,
     gives_way_to: None,
     is_heavy: false,
     arguments: "",
+    lock_file: None,
     settings: |mark, _| mark.into_iter().collect(),
     more_files: ("", |_| false),
     adjust: adjust::files,
@@ -62,6 +66,7 @@ pub const PLAIN: Checker = Checker {
 const CARGO: Checker = Checker {
     files: ".rs",
     is_heavy: true,
+    lock_file: Some("Cargo.lock"),
     settings: place::cargo_workspace,
     adjust: adjust::cargo,
     read: read::cargo,
@@ -84,14 +89,14 @@ const TS_SYNTAX: &str = "TS1002 TS1003 TS1005 TS1010 TS1011 TS1068 TS1109 TS1110
 pub static CHECKERS: &[Checker] = &[
     Checker {
         id: "cargo_clippy",
-        program: "cargo-clippy",
+        programs: "cargo cargo-clippy",
         marks: "clippy.toml .clippy.toml Cargo.toml:lints.clippy",
         arguments: "clippy --workspace --all-targets --keep-going --offline --message-format=json",
         ..CARGO
     },
     Checker {
         id: "cargo_check",
-        program: "cargo",
+        programs: "cargo",
         marks: "Cargo.toml",
         gives_way_to: Some("cargo_clippy"),
         arguments: "check --workspace --all-targets --keep-going --offline --message-format=json",
@@ -99,7 +104,7 @@ pub static CHECKERS: &[Checker] = &[
     },
     Checker {
         id: "typescript",
-        program: "tsc",
+        programs: "tsc",
         files: ".ts .tsx .mts .cts",
         marks: "tsconfig.json jsconfig.json:checkJs",
         is_heavy: true,
@@ -113,7 +118,7 @@ pub static CHECKERS: &[Checker] = &[
     },
     Checker {
         id: "biome_lint",
-        program: "biome",
+        programs: "biome",
         files: SCRIPTS,
         marks: "biome.json biome.jsonc .biome.json .biome.jsonc",
         arguments: "lint --reporter=rdjson --colors=off --max-diagnostics=none \
@@ -124,7 +129,7 @@ pub static CHECKERS: &[Checker] = &[
     },
     Checker {
         id: "eslint",
-        program: "eslint",
+        programs: "eslint",
         files: SCRIPTS,
         marks: "eslint.config.js eslint.config.mjs eslint.config.cjs eslint.config.ts \
             eslint.config.mts eslint.config.cts .eslintrc.js .eslintrc.cjs .eslintrc.json \
@@ -137,7 +142,7 @@ pub static CHECKERS: &[Checker] = &[
     },
     Checker {
         id: "python_typecheck",
-        program: "mypy",
+        programs: "mypy",
         files: ".py .pyi",
         marks: "mypy.ini .mypy.ini pyproject.toml:[tool.mypy setup.cfg:[mypy",
         needs_no_mark: true,
@@ -151,7 +156,8 @@ pub static CHECKERS: &[Checker] = &[
     },
     Checker {
         id: "pyright",
-        program: "pyright",
+        // The launcher from PyPI would download Node.
+        programs: "pyright node",
         files: ".py .pyi",
         marks: "pyrightconfig.json pyproject.toml:[tool.pyright",
         needs_no_mark: true,
@@ -164,7 +170,7 @@ pub static CHECKERS: &[Checker] = &[
     },
     Checker {
         id: "ruff_lint",
-        program: "ruff",
+        programs: "ruff",
         files: ".py .pyi",
         marks: "ruff.toml .ruff.toml pyproject.toml:[tool.ruff",
         needs_no_mark: true,
@@ -176,7 +182,7 @@ pub static CHECKERS: &[Checker] = &[
     },
     Checker {
         id: "go_vet",
-        program: "go",
+        programs: "go",
         files: ".go",
         marks: "go.mod",
         is_heavy: true,
@@ -189,7 +195,7 @@ pub static CHECKERS: &[Checker] = &[
     },
     Checker {
         id: "shellcheck",
-        program: "shellcheck",
+        programs: "shellcheck",
         files: ".sh .bash",
         marks: ".shellcheckrc shellcheckrc",
         needs_no_mark: true,
@@ -215,7 +221,14 @@ pub const OFFLINE: [(&str, &str); 9] = [
 ];
 
 impl Checker {
-    pub(crate) fn may_read(&self, file: &str) -> bool {
+    /// Where its first program is, if all of them are installed.
+    pub(crate) fn find(&self, search_path: &[PathBuf]) -> Result<PathBuf, Unchecked> {
+        let find = |name: &str| which(name, search_path).ok_or(Unchecked::Missing(name.into()));
+        let mut found = self.programs.split(' ').map(find).collect::<Result<Vec<_>, _>>()?;
+        Ok(found.swap_remove(0))
+    }
+
+    pub(crate) fn may_take_in(&self, file: &str) -> bool {
         self.more_files.0.split_whitespace().any(|ending| file.ends_with(ending))
     }
 

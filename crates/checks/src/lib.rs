@@ -4,8 +4,8 @@
 //! [`work`] takes the hooks' queue a batch at a time. A `pass` works out whose edit each change was
 //! (`watch`), and has each `check` that those call for look at the project. Its `unit` remembers
 //! what that found last time, `track` tells the new findings from those that only moved, and
-//! `account` says whose they are. They go onto the session's sheet (`tell`) and into
-//! `check-results.jsonl` (`record`).
+//! `account` says whose they are. They go onto the session's sheet (`tell`), with any `shortfall`,
+//! and into `check-results.jsonl` (`record`).
 
 mod account;
 mod built_in;
@@ -15,6 +15,7 @@ mod moves;
 mod outcome;
 mod pass;
 mod record;
+mod shortfall;
 mod tell;
 mod track;
 mod unit;

@@ -23,7 +23,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use crate::call::{Before, Call, Extent};
-pub use crate::pace::{BRIEF_WAIT, Pace, QUIET};
+pub use crate::pace::{BRIEF_WAIT, Pace};
 pub use crate::queue::{Entry, Ticket, Work};
 pub use crate::sheet::{Item, Sheet, Subject};
 pub use crate::words::Parting;

@@ -11,7 +11,7 @@ use crate::{Entry, Spool, Work};
 /// The longest that a hook waits for the checks of an edit.
 pub const BRIEF_WAIT: Duration = Duration::from_secs(2);
 /// Edits that are closer than this are one burst. A model rarely takes less for a turn.
-pub const QUIET: SignedDuration = SignedDuration::from_secs(2);
+const QUIET: SignedDuration = SignedDuration::from_secs(2);
 /// A burst that never ends is checked this often.
 const LONGEST_BURST: SignedDuration = SignedDuration::from_secs(30);
 /// Most shell calls change nothing, and none should wait long to learn that.
