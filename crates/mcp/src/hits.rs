@@ -1,11 +1,11 @@
 //! What a search of the record asks and answers, wherever the record is kept.
 
-use interlinked_reader::{Field, Filter, Record, Text, excerpt, parse_since};
-use jiff::{Timestamp, ZonedDateTime};
+use interlinked_reader::{Field, Filter, Record, Text, excerpt};
+
 use serde_json::{Value, json, to_value};
 
 use crate::Failure;
-use crate::tools::Search;
+use crate::tools::{Search, time};
 
 /// Smaller than the command's, since all of a page goes into a model's context.
 const MAX_PAGE: u32 = 100;
@@ -36,6 +36,12 @@ impl Query {
         };
         Ok(Self { filter, offset: offset.unwrap_or(0) as usize, limit: limit as usize })
     }
+
+    /// `coverage` says what was not searched.
+    pub fn answer(&self, hits: Vec<Value>, has_more: bool, coverage: Value) -> Value {
+        let next = has_more.then(|| self.offset + hits.len());
+        json!({ "records": hits, "has_more": has_more, "next_offset": next, "coverage": coverage })
+    }
 }
 
 /// The hook has recorded this very call, and each earlier search with its hits.
@@ -51,11 +57,6 @@ pub fn hit(record: &Record, filter: &Filter) -> serde_json::Result<Value> {
 
 pub fn whole(record: &Record) -> serde_json::Result<Value> {
     brief(record, "row", to_value(&record.row)?)
-}
-
-/// A duration back from now, or a date.
-pub fn time(text: Option<String>) -> Result<Option<Timestamp>, Failure> {
-    Ok(text.map(|text| parse_since(&text, &ZonedDateTime::now())).transpose()?)
 }
 
 /// The record's facts and one more field, without those that are empty.

@@ -3,12 +3,16 @@
 
 use std::sync::LazyLock;
 
-use interlinked_store::{NewMessage, NewTask, Status, TaskQuery};
+use interlinked_reader::parse_since;
+use interlinked_store::{InboxQuery, NewMessage, NewTask, Status, TaskQuery};
+use jiff::{Timestamp, ZonedDateTime};
 use rmcp::handler::server::common::schema_for_input;
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
+
+use crate::Failure;
 
 /// A call of any of some tools.
 pub trait Table: Sized + Send {
@@ -142,6 +146,13 @@ pub struct Fetch {
     pub limit: Option<u32>,
 }
 
+impl Fetch {
+    pub fn query(self) -> Result<InboxQuery, Failure> {
+        let Self { unread_only, since, limit } = self;
+        Ok(InboxQuery { with_read: unread_only == Some(false), since: time(since)?, limit })
+    }
+}
+
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct Handoff {
     /// The agent that takes over.
@@ -190,4 +201,9 @@ pub struct Search {
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct RecordId {
     pub id: String,
+}
+
+/// A duration back from now, or a date.
+pub(crate) fn time(text: Option<String>) -> Result<Option<Timestamp>, Failure> {
+    Ok(text.map(|text| parse_since(&text, &ZonedDateTime::now())).transpose()?)
 }

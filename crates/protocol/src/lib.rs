@@ -23,6 +23,8 @@ pub use crate::poll::{Delivery, MAX_AGENTS, Poll, Polled, Present};
 
 /// It changes only when an older client could no longer work.
 pub const VERSION: u32 = 1;
+/// Of one who is in several, and names none.
+pub const DEFAULT_WORKSPACE: &str = "main";
 /// Of any body but a [`Batch`].
 pub const MAX_BODY_BYTES: usize = 1 << 20;
 

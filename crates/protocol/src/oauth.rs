@@ -1,6 +1,8 @@
 //! The bodies of OAuth 2.1. Every client is public, and proves itself by PKCE.
 
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 /// RFC 7591, as JSON.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -35,4 +37,18 @@ pub struct Tokens {
 pub struct Refusal {
     pub error: String,
     pub error_description: String,
+}
+
+/// PKCE's S256.
+pub fn challenge(verifier: &str) -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(verifier))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_challenge_is_that_of_rfc_7636() {
+        let challenge = super::challenge("dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk");
+        assert_eq!(challenge, "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM");
+    }
 }

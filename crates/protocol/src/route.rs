@@ -3,6 +3,8 @@
 use interlinked_store::accounts::WorkspaceName;
 use serde::{Deserialize, Serialize};
 
+use crate::DEFAULT_WORKSPACE;
+
 pub const HEALTH: &str = "/health";
 pub const WORKSPACES: &str = "/api/workspaces";
 pub const CALL: &str = "/api/ui/call";
@@ -35,4 +37,14 @@ pub struct Workspaces {
     /// `None` where the server asks for no login.
     pub user: Option<String>,
     pub workspaces: Vec<WorkspaceName>,
+}
+
+impl Workspaces {
+    /// The one that a request is about, if its [`Scope`](crate::Scope) names `wanted`.
+    pub fn choose(&self, wanted: Option<&str>) -> Option<&WorkspaceName> {
+        match (wanted.filter(|wanted| !wanted.is_empty()), &self.workspaces[..]) {
+            (None, [only]) => Some(only),
+            (wanted, all) => all.iter().find(|it| it.is(wanted.unwrap_or(DEFAULT_WORKSPACE))),
+        }
+    }
 }

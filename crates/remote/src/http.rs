@@ -1,7 +1,5 @@
 //! Requests to one server, and to nowhere else.
 
-use std::io;
-use std::sync::Arc;
 use std::time::Duration;
 
 use interlinked_protocol::FailureBody;
@@ -9,7 +7,6 @@ use interlinked_protocol::oauth::Refusal;
 use serde::de::DeserializeOwned;
 use ureq::Agent;
 use ureq::http::Request;
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use url::form_urlencoded;
 
 use crate::{Address, Error, Result};
@@ -50,7 +47,7 @@ impl Http {
             config = config.proxy(None);
         }
         if server.is_tls() {
-            config = config.tls_config(tls());
+            config = config.tls_config(interlinked_tls::config());
         }
         Self { server: server.clone(), agent: config.build().into() }
     }
@@ -84,7 +81,7 @@ impl Http {
             })
         };
         exchange().map_err(|cause| match cause {
-            ureq::Error::Io(cause) if is_of_tls(&cause) => {
+            ureq::Error::Io(cause) if interlinked_tls::is_distrust(&cause) => {
                 Error::Untrusted { server: self.server.clone(), cause: cause.to_string() }
             }
             ureq::Error::Io(cause) => self.unreachable(cause),
@@ -137,19 +134,4 @@ impl Http {
 
 pub fn form(pairs: &[(&str, &str)]) -> String {
     form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish()
-}
-
-fn is_of_tls(error: &io::Error) -> bool {
-    error.get_ref().and_then(|cause| cause.downcast_ref::<rustls::Error>()).is_some()
-}
-
-/// The system's roots, or those that `SSL_CERT_FILE` or `SSL_CERT_DIR` names.
-#[expect(deprecated, reason = "ring has no post-quantum key exchange, but sqlx links it already")]
-fn tls() -> TlsConfig {
-    let roots = rustls_native_certs::load_native_certs().certs;
-    let roots: Vec<_> = roots.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
-    TlsConfig::builder()
-        .root_certs(RootCerts::new_with_certs(&roots))
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
-        .build()
 }

@@ -23,6 +23,7 @@ mod oauth;
 mod remote;
 mod repository;
 mod sync;
+mod token;
 mod unsent;
 
 pub use crate::address::Address;

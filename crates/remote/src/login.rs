@@ -2,10 +2,9 @@
 //! no commit can take it.
 
 use std::fs::{self, File};
-use std::io;
+
 use std::path::{Path, PathBuf};
 
-use interlinked_config::{Config, Source};
 use interlinked_project::{Environment, files};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -38,7 +37,7 @@ pub(crate) struct Renewal {
     pub token_endpoint: String,
 }
 
-pub struct Logins(PathBuf);
+pub struct Logins(pub(crate) PathBuf);
 
 impl Login {
     pub fn of_token(server: &Address, token: &str) -> Result<Self> {
@@ -101,34 +100,6 @@ impl Logins {
             }
         }
         Ok(login.map(|login| login.access_token))
-    }
-
-    /// Binds a token in a settings file to the server that the files name. That must happen before
-    /// they name another.
-    pub fn bind_stored_token(&self, config: &Config) -> Result<()> {
-        let stored = |id: &str| {
-            let mut stored =
-                config.settings.iter().filter(|it| matches!(it.source, Source::File(_)));
-            stored.rfind(|setting| setting.key.id == id)?.value.as_str()
-        };
-        let Some((token, url)) = stored("access_token").zip(stored("server_url")) else {
-            return Ok(());
-        };
-        let server = url.parse::<Address>().map_or_else(|_| key(url), |it| it.to_string());
-        self.bind(token, &server).map(drop)
-    }
-
-    /// A token in the settings or the environment names no server, so it belongs to the first that
-    /// it is found with. Gives whether that is `server`.
-    pub(crate) fn bind(&self, token: &str, server: &str) -> Result<bool> {
-        let path = self.0.join(format!("{}.bound", key(token.trim())));
-        let bind = || -> io::Result<bool> {
-            match files::read_optional(&path)? {
-                Some(first) => Ok(first == server.as_bytes()),
-                None => files::write_private_durably(&path, server.as_bytes()).map(|()| true),
-            }
-        };
-        bind().map_err(Error::at(&path))
     }
 
     fn write(&self, login: &Login) -> Result<()> {

@@ -1,11 +1,9 @@
 //! OAuth 2.1 as a public client: discovery, dynamic registration, PKCE, renewal and revocation.
 
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use interlinked_protocol::oauth::{Registered, Tokens};
+use interlinked_protocol::oauth::{Registered, Tokens, challenge};
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use crate::browser::Callback;
 use crate::http::{Body, Http, form};
@@ -50,7 +48,7 @@ impl Login {
         let Registered { client_id, .. } =
             http.ask(&metadata.registration_endpoint, Body::Json(&registration.to_string()))?;
 
-        let challenge = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(&verifier));
+        let challenge = challenge(&verifier);
         let common =
             [("client_id", &*client_id), ("redirect_uri", &redirect), ("resource", &resource)];
         let asking = [

@@ -1,7 +1,7 @@
 use std::time::Duration;
 use std::{fs, thread};
 
-use interlinked_config::{Config, Family, Problem, Severity, Source};
+use interlinked_config::{Config, Family, Problem, Severity};
 use interlinked_model::text::is_listed;
 use interlinked_project::Project;
 use interlinked_protocol::route::{self, Health, Workspaces};
@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use crate::http::{Body, Http, form};
-use crate::{Address, Error, Login, Logins, Result, key, random, repository};
+use crate::{Address, Error, Login, Result, key, random, repository};
 
 const PAUSES: &[Duration] = &[Duration::from_millis(250), Duration::from_millis(750)];
 /// A server that asks for a longer wait gets the request from a later command or round.
@@ -80,10 +80,7 @@ impl<'a> Remote<'a> {
 
     /// The one that the server takes this checkout's requests to be about.
     pub fn workspace_among<'w>(&self, all: &'w Workspaces) -> Option<&'w WorkspaceName> {
-        match (self.scope.workspace.as_deref(), &all.workspaces[..]) {
-            (None, [only]) => Some(only),
-            (wanted, all) => all.iter().find(|workspace| workspace.is(wanted.unwrap_or("main"))),
-        }
+        all.choose(self.scope.workspace.as_deref())
     }
 
     /// As [`Self::workspaces`], for a login that is not kept yet.
@@ -149,34 +146,6 @@ impl<'a> Remote<'a> {
                 Some(pause) if error.is_passing() && pause <= MAX_PAUSE => thread::sleep(pause),
                 _ => return Err(error),
             }
-        }
-    }
-
-    /// The environment's token wins over a login, and that over a token in a settings file.
-    fn token(&self, refused: Option<&str>) -> Result<Option<String>> {
-        let (logins, server) = (Logins::of(&self.project.env)?, self.server());
-        logins.bind_stored_token(&self.config)?;
-        let setting = self.config.setting("access_token");
-        let is_variable = setting.is_some_and(|it| matches!(it.source, Source::Variable(_)));
-        let given = || match self.config.text("access_token") {
-            Some(token) if logins.bind(token, &server.to_string())? => {
-                Ok(Some(Login::of_token(server, token)?.access_token))
-            }
-            _ => Ok::<_, Error>(None),
-        };
-        let mut token = if is_variable { given()? } else { None };
-        if token.is_none() {
-            token = logins.token(&self.http, refused)?;
-        }
-        match (token.map_or_else(given, |token| Ok(Some(token)))?, setting) {
-            (None, Some(setting)) if !server.is_loopback() => Err(Error::NoLogin(format!(
-                "the token from {} is another server's, and is not sent to {server}",
-                setting.source
-            ))),
-            (None, None) if !server.is_loopback() => {
-                Err(Error::NoLogin(format!("you are not logged in to {server}")))
-            }
-            (token, _) => Ok(token),
         }
     }
 }

@@ -3,13 +3,11 @@
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use interlinked_secrets::redact;
 use ureq::Agent;
 use ureq::http::StatusCode;
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 use crate::{Error, Result};
 
@@ -87,20 +85,14 @@ impl Download<'_> {
     }
 }
 
-/// It follows redirects, as the hub sends large files from elsewhere, and trusts the system's roots.
-#[expect(deprecated, reason = "the provider that replaces ring is a large library of C")]
+/// It follows redirects, as the hub sends large files from elsewhere.
 fn agent() -> Agent {
-    let roots = rustls_native_certs::load_native_certs().certs;
-    let roots = roots.iter().map(|der| Certificate::from_der(der).to_owned());
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::from(roots))
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
     Agent::config_builder()
         .http_status_as_error(false)
         .timeout_connect(Some(ANSWERING))
         .timeout_recv_response(Some(ANSWERING))
         .timeout_recv_body(Some(ONE_REQUEST))
-        .tls_config(tls.build())
+        .tls_config(interlinked_tls::config())
         .user_agent(concat!("interlinked/", env!("CARGO_PKG_VERSION")))
         .build()
         .into()

@@ -1,12 +1,12 @@
 //! Accounts, as whoever can open the database manages them. No route does any of this.
 
+pub use interlinked_protocol::DEFAULT_WORKSPACE;
 use interlinked_store::accounts::{NewLogin, WorkspaceName};
 use interlinked_store::{Database, Error, Purpose, Result};
 use jiff::SignedDuration;
 
 use crate::{password, secret};
 
-pub const DEFAULT_WORKSPACE: &str = "main";
 const SHORTEST_PASSWORD: usize = 12;
 
 /// The workspace of that id or name, which is made if there is none.

@@ -9,6 +9,7 @@
 
 mod access;
 pub mod admin;
+mod cache;
 mod dashboard;
 mod http;
 mod mcp;

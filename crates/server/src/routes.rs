@@ -76,8 +76,8 @@ async fn metrics(State(app): Shared, request: Parts) -> Result<impl IntoResponse
     Ok(([(CONTENT_TYPE, Metrics::CONTENT_TYPE)], app.metrics.text().map_err(Refusal::internal)?))
 }
 
-async fn workspaces(Caller { user, workspaces }: Caller) -> Json<Workspaces> {
-    Json(Workspaces { user, workspaces })
+async fn workspaces(Caller(workspaces): Caller) -> Json<Workspaces> {
+    Json(workspaces)
 }
 
 async fn call(State(app): Shared, caller: Caller, Payload(body): Payload) -> Result<Json<Value>> {

@@ -1,12 +1,9 @@
 //! Making secrets, and the hashes that are stored in their place.
 
-use base64::Engine;
-use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use interlinked_model::text::sha256_hex;
 use interlinked_store::Purpose;
 use interlinked_store::accounts::NewToken;
 use jiff::SignedDuration;
-use sha2::{Digest, Sha256};
 
 /// Lets a scanner tell our tokens from other text.
 const PREFIX: &str = "ilk_";
@@ -33,18 +30,4 @@ pub fn token(
 /// A token is too random to guess, so its hash need be neither slow nor salted.
 pub fn hash(token: &str) -> String {
     sha256_hex(token.as_bytes())
-}
-
-/// PKCE's S256.
-pub fn challenge(verifier: &str) -> String {
-    BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(verifier))
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_challenge_is_that_of_rfc_7636() {
-        let challenge = super::challenge("dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk");
-        assert_eq!(challenge, "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM");
-    }
 }

@@ -9,18 +9,14 @@ use crate::hits::{Query, hit, is_a_search, whole};
 use crate::tools::Search;
 
 pub fn search(project: &Project, search: Search) -> Result<Value, Failure> {
-    let Query { filter, offset, limit } = Query::of(search)?;
+    let query = Query::of(search)?;
     let config = Config::load(project);
     let mut page =
-        reader(project, &config).newest_where(&filter, offset, limit, |it| !is_a_search(it));
+        reader(project, &config)
+            .newest_where(&query.filter, query.offset, query.limit, |it| !is_a_search(it));
     redact(&config, &mut page.records);
-    let hit = |record| hit(record, &filter);
-    Ok(json!({
-        "records": page.records.iter().map(hit).collect::<Result<Vec<_>, _>>()?,
-        "has_more": page.has_more,
-        "next_offset": page.has_more.then(|| offset + page.records.len()),
-        "coverage": page.coverage,
-    }))
+    let hits = page.records.iter().map(|record| hit(record, &query.filter));
+    Ok(query.answer(hits.collect::<Result<_, _>>()?, page.has_more, json!(page.coverage)))
 }
 
 pub fn get(project: &Project, id: &str) -> Result<Value, Failure> {

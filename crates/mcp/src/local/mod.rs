@@ -6,15 +6,15 @@ mod reservations;
 
 use std::sync::Arc;
 
+use interlinked_coordination::{Agent, Board};
 use interlinked_desk::{Desk, board, teammates};
 use interlinked_project::Project;
-use interlinked_store::{InboxQuery, Status, Task};
+use interlinked_store::{Status, Task};
 use jiff::Timestamp;
 use serde_json::{Value, json, to_value};
 use tokio::sync::Mutex;
 
-use crate::hits::time;
-use crate::tools::{Acting, Fetch, Handoff, NewStatus, TaskId};
+use crate::tools::{Acting, Handoff, NewStatus, TaskId};
 use crate::{Backend, Failure, Request};
 
 /// It keeps nothing open between requests, so a server that idles for days holds no lock.
@@ -43,32 +43,21 @@ impl Local {
 
     fn answer(&self, request: Request) -> Result<Value, Failure> {
         let project = &*self.project;
-        let board = board(project)
+        let board = &board(project)
             .map_err(|error| format!("{error}; start the server with -C and the repository"))?;
         let desk = || Desk::open(project);
         let one = |task: Task| json!({ "task": task });
         Ok(match request {
-            Request::ListAgents(_) => {
-                let agents = board.agents(Timestamp::now())?;
-                let agents = agents.iter().map(|agent| {
-                    json!({
-                        "name": agent.name,
-                        "client": agent.id.client,
-                        "status": agent.status,
-                        "last_active_ts": agent.last_seen,
-                    })
-                });
-                let agents = agents.chain(teammates(project)?.into_iter().map(|it| json!(it)));
-                json!({ "you": self.name(None)?, "agents": agents.collect::<Value>() })
-            }
+            Request::ListAgents(_) => self.list_agents(board)?,
             Request::ListTasks(query) => to_value(desk()?.tasks(&query)?)?,
             Request::GetTask(TaskId { task_id }) => one(desk()?.task(task_id)?),
             Request::CreateTask(Acting { arguments: new, agent_name }) => {
                 one(desk()?.create_task(&self.name(agent_name)?, &new)?)
             }
-            Request::ClaimTask(Acting { arguments: TaskId { task_id }, agent_name }) => one(desk(
-            )?
-            .move_task(&self.name(agent_name)?, task_id, Status::InProgress, false)?),
+            Request::ClaimTask(Acting { arguments: TaskId { task_id }, agent_name }) => {
+                let me = self.name(agent_name)?;
+                one(desk()?.move_task(&me, task_id, Status::InProgress, false)?)
+            }
             Request::UpdateTaskStatus(Acting { arguments, agent_name }) => {
                 let NewStatus { task_id, status, force } = arguments;
                 one(desk()?.move_task(&self.name(agent_name)?, task_id, status, force)?)
@@ -77,30 +66,29 @@ impl Local {
                 to_value(desk()?.send(&self.name(agent_name)?, &new)?)?
             }
             Request::FetchInbox(Acting { arguments, agent_name }) => {
-                let Fetch { unread_only, since, limit } = arguments;
-                let with_read = unread_only == Some(false);
-                let query = InboxQuery { with_read, since: time(since)?, limit };
-                to_value(desk()?.fetch(&self.name(agent_name)?, &query)?)?
+                to_value(desk()?.fetch(&self.name(agent_name)?, &arguments.query()?)?)?
             }
             Request::Handoff(Acting { arguments: Handoff { to, include_files }, agent_name }) => {
                 let me = self.name(agent_name)?;
                 to_value(desk()?.hand_off(&me, (&me, &to), include_files)?)?
             }
-            Request::ListReservations(_) => reservations::list(project, &board)?,
-            Request::Reserve(Acting { arguments, agent_name }) => reservations::reserve(
-                project,
-                &board,
-                &self.holder(&board, agent_name)?,
-                arguments,
-            )?,
-            Request::Release(Acting { arguments, agent_name }) => reservations::release(
-                project,
-                &board,
-                &self.holder(&board, agent_name)?,
-                arguments,
-            )?,
+            Request::ListReservations(_) => reservations::list(project, board)?,
+            Request::Reserve(Acting { arguments, agent_name }) => {
+                reservations::reserve(project, board, &self.holder(board, agent_name)?, arguments)?
+            }
+            Request::Release(Acting { arguments, agent_name }) => {
+                reservations::release(project, board, &self.holder(board, agent_name)?, arguments)?
+            }
             Request::SearchEvidence(search) => evidence::search(project, search)?,
             Request::GetEvidence(record) => evidence::get(project, &record.id)?,
         })
+    }
+
+    fn list_agents(&self, board: &Board) -> Result<Value, Failure> {
+        let brief = |Agent { name, id, status, last_seen, .. }| json!({ "name": name, "client": id.client, "status": status, "last_active_ts": last_seen });
+        let here = board.agents(Timestamp::now())?.into_iter().map(brief);
+        let agents: Value =
+            here.chain(teammates(&self.project)?.iter().map(|it| json!(it))).collect();
+        Ok(json!({ "you": self.name(None)?, "agents": agents }))
     }
 }

@@ -3,14 +3,12 @@ use std::path::{Component, Path};
 use interlinked_coordination::{Board, Holder, LIFETIME, Lease, Reservation};
 use interlinked_desk::share_leases;
 use interlinked_project::{Project, files};
+use interlinked_store::{MAX_PAGE, MAX_TERM};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::Failure;
 use crate::tools::{Release, Reserve};
-
-const MAX_SECONDS: u32 = 3600;
-const MAX_PATHS: usize = 1000;
 
 pub fn list(project: &Project, board: &Board) -> Result<Value, Failure> {
     let warning = share_leases(project, board);
@@ -23,11 +21,10 @@ pub fn reserve(
     holder: &Holder,
     Reserve { paths, ttl_seconds }: Reserve,
 ) -> Result<Value, Failure> {
-    let term = match ttl_seconds {
-        None => LIFETIME,
-        Some(seconds @ 1..=MAX_SECONDS) => SignedDuration::from_secs(seconds.into()),
-        Some(_) => return Err(format!("ttl_seconds is not from 1 to {MAX_SECONDS}").into()),
-    };
+    let term = ttl_seconds.map_or(LIFETIME, |seconds| SignedDuration::from_secs(seconds.into()));
+    if term.is_zero() || term > MAX_TERM {
+        return Err(format!("ttl_seconds is not from 1 to {}", MAX_TERM.as_secs()).into());
+    }
     let paths = names(project, board, &paths)?;
     let was_cut_off = share_leases(project, board);
     let mut reservation = board.reserve(holder, &paths, term, Timestamp::now())?;
@@ -74,8 +71,8 @@ fn warned(mut answer: Value, warning: Option<String>) -> Value {
 
 /// The paths as leases spell them.
 fn names(project: &Project, board: &Board, paths: &[String]) -> Result<Vec<String>, Failure> {
-    if !(1..=MAX_PATHS).contains(&paths.len()) {
-        return Err(format!("give 1 to {MAX_PATHS} paths").into());
+    if !(1..=MAX_PAGE as usize).contains(&paths.len()) {
+        return Err(format!("give 1 to {MAX_PAGE} paths").into());
     }
     let top = project.repository.as_ref().map_or(&project.root, |repository| &repository.top);
     let name = |path: &String| {

@@ -3,9 +3,7 @@
 mod data;
 mod login;
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::{Path, Request, State};
@@ -21,31 +19,14 @@ use interlinked_store::accounts::WorkspaceName;
 
 use self::data::Team;
 pub use self::login::login_routes;
+use crate::App;
 use crate::access::Caller;
+use crate::cache::Cache;
 use crate::pages::{self, Text};
 use crate::refusal::Refusal;
-use crate::{App, locked};
 
-/// How long a workspace's latest events stay in memory after the last look.
-const KEPT: Duration = Duration::from_secs(300);
-
-/// By workspace, with when each was last looked at.
-#[derive(Default)]
-pub struct Dashboards(Mutex<HashMap<String, (Instant, Arc<Team>)>>);
-
-impl Dashboards {
-    fn of(app: &App, workspace: &WorkspaceName) -> Arc<dyn Data> {
-        let new = || Arc::new(Team::new(&workspace.name, app.database.workspace(&workspace.id)));
-        let mut open = locked(&app.dashboards.0);
-        let team = open.remove(&workspace.id).map_or_else(new, |(_, team)| team);
-        open.insert(workspace.id.clone(), (Instant::now(), team.clone()));
-        team
-    }
-
-    pub fn sweep(&self) {
-        locked(&self.0).retain(|_, (at, _)| at.elapsed() < KEPT);
-    }
-}
+/// The latest events of the workspaces that somebody has just looked at, by id.
+pub type Dashboards = Cache<String, Arc<Team>, 300>;
 
 pub fn routes(app: &Arc<App>) -> Router<Arc<App>> {
     let dashboard =
@@ -54,7 +35,7 @@ pub fn routes(app: &Arc<App>) -> Router<Arc<App>> {
 }
 
 async fn choose(State(app): State<Arc<App>>, request: Parts) -> Result<Response, Response> {
-    let caller = Caller::of(&app, &request, Purpose::Dashboard).await.map_err(turn_away)?;
+    let Caller(caller) = Caller::of(&app, &request, Purpose::Dashboard).await.map_err(turn_away)?;
     let link = |it: &WorkspaceName| format!(r#"<a href="/w/{0}/">{0}</a>"#, Text(&it.name));
     let links: String = caller.workspaces.iter().map(link).collect();
     let links = if links.is_empty() { "You are in none yet." } else { &links };
@@ -72,7 +53,7 @@ async fn open(
 ) -> Response {
     let (mut request, body) = request.into_parts();
     let caller = Caller::of(&app, &request, Purpose::Dashboard).await;
-    match caller.and_then(|caller| Ok(Dashboards::of(&app, caller.workspace(Some(&name))?))) {
+    match caller.and_then(|caller| Ok(data_of(&app, caller.workspace(Some(&name))?))) {
         Ok(data) => {
             request.extensions.insert(data);
             next.run(Request::from_parts(request, body)).await
@@ -81,6 +62,13 @@ async fn open(
         // The page shows this text as it is.
         Err(refusal) => (refusal.status(), refusal.failure.message).into_response(),
     }
+}
+
+fn data_of(app: &App, WorkspaceName { id, name }: &WorkspaceName) -> Arc<dyn Data> {
+    let new = || Arc::new(Team::new(name, app.database.workspace(id)));
+    let team = app.dashboards.get(id).unwrap_or_else(new);
+    app.dashboards.put(id.clone(), team.clone());
+    team
 }
 
 fn turn_away(refusal: Refusal) -> Response {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Extension;
 
 use axum::extract::State;
-use interlinked_protocol::oauth::Tokens;
+use interlinked_protocol::oauth::{Tokens, challenge};
 use interlinked_store::Purpose;
 use interlinked_store::accounts::Redeemed;
 use jiff::SignedDuration;
@@ -70,7 +70,7 @@ impl Trade {
                 if self.redirect_uri.is_some_and(|uri| !code.ends_with(&postmark(&uri))) {
                     return Err(void("it was sent to another redirect_uri"));
                 }
-                Ok((code, Purpose::Code, binding(&self.client_id, &secret::challenge(&verifier))))
+                Ok((code, Purpose::Code, binding(&self.client_id, &challenge(&verifier))))
             }
             "refresh_token" => {
                 let token = self.refresh_token.ok_or_else(|| missing("refresh_token"))?;

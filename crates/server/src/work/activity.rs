@@ -76,19 +76,15 @@ impl Visit {
         if search.text.as_ref().is_some_and(|text| text.len() > MAX_TEXT_BYTES) {
             return Err(Refusal::invalid(format!("the text is over {MAX_TEXT_BYTES} bytes")));
         }
-        let Query { filter, offset, limit } = Query::of(search).map_err(Refusal::invalid)?;
-        let mut to_skip = 0..offset;
+        let query = Query::of(search).map_err(Refusal::invalid)?;
+        let (filter, mut to_skip) = (&query.filter, 0..query.offset);
         let is_wanted =
-            |it: &Record| it.passes(&filter) && !is_a_search(it) && to_skip.next().is_none();
+            |it: &Record| it.passes(filter) && !is_a_search(it) && to_skip.next().is_none();
         let Found { records, has_more, caveat } =
-            find(&self.store, (0, i64::MAX), limit, is_wanted).await?;
-        let hits = records.iter().map(|record| as_stored_here(record, hit(record, &filter)));
-        Ok(json!({
-            "records": hits.collect::<Result<Vec<_>>>()?,
-            "has_more": has_more,
-            "next_offset": has_more.then(|| offset + records.len()),
-            "coverage": { "complete": caveat.is_none(), "caveat": caveat },
-        }))
+            find(&self.store, (0, i64::MAX), query.limit, is_wanted).await?;
+        let hits = records.iter().map(|record| as_stored_here(record, hit(record, filter)));
+        let coverage = json!({ "complete": caveat.is_none(), "caveat": caveat });
+        Ok(query.answer(hits.collect::<Result<_>>()?, has_more, coverage))
     }
 
     pub(super) async fn record(&self, id: &str) -> Result<Value> {

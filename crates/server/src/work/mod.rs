@@ -1,6 +1,7 @@
 //! What a caller can do in a workspace.
 
 mod activity;
+mod handoff;
 mod ingest;
 mod mail;
 mod names;
@@ -46,7 +47,7 @@ impl Visit {
         check_label("checkout", scope.checkout.as_deref())?;
         check_label("machine", scope.machine.as_deref())?;
         let (user, store) =
-            (caller.user.clone().unwrap_or_default(), app.database.workspace(&workspace.id));
+            (caller.0.user.clone().unwrap_or_default(), app.database.workspace(&workspace.id));
         Ok(Self { app, user, workspace, store, scope, project_key: None })
     }
 

@@ -1,33 +1,20 @@
 //! Under which names a caller may act.
 
-use std::collections::HashMap;
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
-
 use interlinked_coordination::parent_name;
 use interlinked_store::{Agent, Error, Presence, check_name};
 use jiff::{SignedDuration, Timestamp};
 
 use super::Visit;
-use crate::locked;
+use crate::cache::Cache;
 use crate::refusal::Result;
 
-/// How long a sign of life spares the database the next. A name changes hands only after days of
-/// silence, so no replica's copy can be wrong about its owner.
-const FRESH: Duration = Duration::from_secs(30);
 const SILENT: SignedDuration = SignedDuration::from_mins(15);
 /// Whoever gives neither a login nor a name.
 const NAMELESS: &str = "terminal";
 
-/// The agents that signed in here a moment ago, by workspace and name.
-#[derive(Default)]
-pub struct Names(Mutex<HashMap<[String; 2], (Instant, Agent)>>);
-
-impl Names {
-    pub fn sweep(&self) {
-        locked(&self.0).retain(|_, (at, _)| at.elapsed() < FRESH);
-    }
-}
+/// The agents that signed in here a moment ago, by workspace and name. A name changes hands only
+/// after days of silence, so no replica's copy can be wrong about its owner.
+pub type Names = Cache<[String; 2], Agent, 30>;
 
 impl Visit {
     /// The name of one who gives none.
@@ -48,9 +35,7 @@ impl Visit {
     ) -> Result<Agent> {
         let presence = Presence { client, status, machine: self.scope.machine.clone() };
         let key = self.key(name);
-        let known = locked(&self.app.names.0).get(&key).cloned();
-        if let Some((at, agent)) = known
-            && at.elapsed() < FRESH
+        if let Some(agent) = self.app.names.get(&key)
             && agent.owner == self.user
             && !is_news(&presence, &agent.presence)
         {
@@ -61,12 +46,12 @@ impl Visit {
             return Err(Error::NotYours(name.into()).into());
         }
         let agent = self.store.sign_in(&self.user, name, &presence).await?;
-        locked(&self.app.names.0).insert(key, (Instant::now(), agent.clone()));
+        self.app.names.put(key, agent.clone());
         Ok(agent)
     }
 
     pub(super) async fn is_known(&self, name: &str) -> Result<bool> {
-        let is_here = locked(&self.app.names.0).contains_key(&self.key(name));
+        let is_here = self.app.names.get(&self.key(name)).is_some();
         Ok(is_here || self.store.agent(name).await?.is_some())
     }
 

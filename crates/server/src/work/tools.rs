@@ -1,10 +1,10 @@
 //! The tools that a checkout has too, with the same results.
 
 use interlinked_mcp::Request;
-use interlinked_mcp::hits::time;
-use interlinked_mcp::tools::{Acting, Fetch, Handoff, NewStatus, TaskId};
+
+use interlinked_mcp::tools::{Acting, Handoff, NewStatus, TaskId};
 use interlinked_protocol::Agents;
-use interlinked_store::{InboxQuery, Reach, Status, Task};
+use interlinked_store::{Reach, Status, Task};
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 
@@ -44,9 +44,7 @@ impl Visit {
                 self.send(&self.act_as(agent_name).await?, &new).await?
             }
             Request::FetchInbox(Acting { arguments, agent_name }) => {
-                let Fetch { unread_only, since, limit } = arguments;
-                let since = time(since).map_err(Refusal::invalid)?;
-                let query = InboxQuery { with_read: unread_only == Some(false), since, limit };
+                let query = arguments.query().map_err(Refusal::invalid)?;
                 self.fetch(&self.act_as(agent_name).await?, query).await?
             }
             Request::Handoff(Acting { arguments: Handoff { to, include_files }, agent_name }) => {
