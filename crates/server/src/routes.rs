@@ -142,7 +142,7 @@ async fn recent(
     Query(query): Query<RecentQuery>,
 ) -> Result<Json<Recent>> {
     let visit = Visit::new(app, &caller, Scope { workspace: query.workspace, ..Scope::default() })?;
-    let events = visit.feed(None, query.limit).await?;
+    let (events, _) = visit.feed(None, query.limit).await?;
     Ok(Json(Recent { workspace_id: visit.workspace.id, count: events.len(), events }))
 }
 

@@ -91,3 +91,18 @@ fn the_dashboard_and_search_show_the_teams_events(site: Site) {
     browser.form("/logout", &[]);
     assert_eq!(browser.get("/w/shop/api/sessions").status, 401);
 }
+
+#[test]
+fn a_feed_that_was_not_read_to_its_end_says_so() {
+    let site = Site::sqlite();
+    let (_server, ada, _) = site.team();
+    ada.ingest(json!([{ "agent": "early" }]));
+    let feed = || ada.call("query_activity_feed", json!({ "agent_name": "early" }));
+    assert_eq!(feed().as_object().unwrap().len(), 1);
+    site.sql(
+        "WITH RECURSIVE ids (id) AS (SELECT 2 UNION ALL SELECT id + 1 FROM ids WHERE id <= 51000)
+         INSERT INTO events SELECT workspaces.id, ids.id, ids.id, '{}' FROM workspaces, ids",
+    );
+    let warning = "Only the latest 50051 events were searched.";
+    assert_eq!(feed(), json!({ "events": [], "warnings": [warning] }));
+}

@@ -58,13 +58,14 @@ impl Data for Local {
     }
 
     fn older_session(&self, id: &str) -> Vec<Step> {
-        locked(&self.tail).older_session(&self.reader, id)
+        let find = |filter: &_, most| Some(self.reader.newest(filter, 0, most).records);
+        locked(&self.tail).recent.older_session(id, find)
     }
 
     fn record(&self, id: &str) -> Result<Value, Error> {
         let gone =
             || Error::NotFound(format!("It is no longer in memory: interlinked data show {id}"));
-        locked(&self.tail).row(id).ok_or_else(gone)
+        locked(&self.tail).recent.row(id).ok_or_else(gone)
     }
 
     fn usage(&self) -> Arc<Usage> {

@@ -9,7 +9,7 @@ use interlinked_dashboard::data::{
 };
 use interlinked_reader::{Filter, Record};
 use interlinked_store::Workspace;
-use interlinked_views::{Step, steps};
+use interlinked_views::Step;
 use jiff::Timestamp;
 use serde_json::Value;
 use tokio::runtime::Handle;
@@ -17,7 +17,6 @@ use tokio::runtime::Handle;
 use crate::locked;
 use crate::work::{Found, find};
 
-const ROWS_OF_AN_OLDER_SESSION: usize = 2000;
 /// Each kind's field in a row, and its name in the chart.
 const TOKENS: [(&str, &str); 4] = [
     ("input", "input"),
@@ -30,8 +29,6 @@ pub struct Team {
     name: String,
     store: Workspace,
     tail: Mutex<Tail>,
-    /// The last one that was asked for, since finding it takes a scan.
-    older_session: Mutex<(String, Vec<Record>)>,
 }
 
 #[derive(Default)]
@@ -43,7 +40,7 @@ struct Tail {
 
 impl Team {
     pub fn new(name: &str, store: Workspace) -> Self {
-        Self { name: name.into(), store, tail: Mutex::default(), older_session: Mutex::default() }
+        Self { name: name.into(), store, tail: Mutex::default() }
     }
 
     fn find(
@@ -89,25 +86,14 @@ impl Data for Team {
     }
 
     fn older_session(&self, id: &str) -> Vec<Step> {
-        let mut older = locked(&self.older_session);
-        let filter = Filter { session: Some(id.into()), ..Filter::default() };
-        if older.0 != id
-            && let Ok(found) = self.find(0, ROWS_OF_AN_OLDER_SESSION, |it| it.passes(&filter))
-        {
-            *older = (id.into(), found.records);
-        }
-        steps::of(older.1.clone())
+        let find =
+            |filter: &Filter, most| Some(self.find(0, most, |it| it.passes(filter)).ok()?.records);
+        locked(&self.tail).recent.older_session(id, find)
     }
 
     fn record(&self, id: &str) -> Result<Value, Error> {
-        let recent = self.caught_up().map_err(Error::Failed)?.recent.line(id).cloned();
-        let older = || {
-            locked(&self.older_session).1.iter().find(|it| it.id() == id).map(|it| it.line.clone())
-        };
-        let line = recent
-            .or_else(older)
-            .ok_or_else(|| Error::NotFound("It is no longer in memory.".into()))?;
-        serde_json::from_str(&line).map_err(|error| Error::Failed(error.to_string()))
+        let row = self.caught_up().map_err(Error::Failed)?.recent.row(id);
+        row.ok_or_else(|| Error::NotFound("It is no longer in memory.".into()))
     }
 
     fn usage(&self) -> Arc<Usage> {

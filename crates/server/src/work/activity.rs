@@ -57,11 +57,12 @@ pub async fn find(
 }
 
 impl Visit {
+    /// With any caveat of [`Found`].
     pub async fn feed(
         &self,
         actor: Option<String>,
         limit: Option<u32>,
-    ) -> Result<Vec<RecentEvent>> {
+    ) -> Result<(Vec<RecentEvent>, Option<String>)> {
         let limit = limit.unwrap_or(50);
         if !(1..=MAX_PAGE).contains(&limit) {
             return Err(Refusal::invalid(format!("the limit is not from 1 to {MAX_PAGE}")));
@@ -69,7 +70,7 @@ impl Visit {
         let filter = Filter { actor, ..Filter::default() };
         let found =
             find(&self.store, (0, i64::MAX), limit as usize, |it| it.passes(&filter)).await?;
-        Ok(found.records.iter().map(brief).collect())
+        Ok((found.records.iter().map(brief).collect(), found.caveat))
     }
 
     pub(super) async fn search(&self, search: Search) -> Result<Value> {

@@ -27,7 +27,12 @@ impl Visit {
                 json!(self.work_context(&me).await?)
             }
             Operation::QueryActivityFeed(Feed { agent_name, limit }) => {
-                json!({ "events": self.feed(agent_name, limit).await? })
+                let (events, caveat) = self.feed(agent_name, limit).await?;
+                let mut feed = json!({ "events": events });
+                if let Some(caveat) = caveat {
+                    feed["warnings"] = json!([caveat]);
+                }
+                feed
             }
             Operation::CountTasks {} => json!(store.task_counts().await?),
             Operation::ListChanges { cursor: None } => {
