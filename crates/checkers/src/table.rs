@@ -16,8 +16,8 @@ use crate::{Unchecked, tsconfig};
 pub struct Checker {
     /// What `quality_checks` and `verify --only` call it.
     pub id: &'static str,
-    /// What has to be installed. The first is started.
-    pub programs: &'static str,
+    /// What has to be installed.
+    pub program: &'static str,
     /// How the names of its files end.
     pub files: &'static str,
     /// The files that show that a folder uses it. `name:text` counts if it holds that text.
@@ -28,6 +28,8 @@ pub struct Checker {
     pub gives_way_to: Option<&'static str>,
     /// Whether it checks a whole project. Only one such runs at a time.
     pub is_heavy: bool,
+    pub(crate) started_by: Option<&'static str>,
+    pub(crate) also_needs: Option<&'static str>,
     pub(crate) arguments: &'static str,
     /// The lock file that it writes where there is none. Such a one also makes a folder for its
     /// builds, which git may not ignore.
@@ -47,12 +49,14 @@ pub struct Checker {
 /// What a row for a person's own command starts from.
 pub const PLAIN: Checker = Checker {
     id: "",
-    programs: "sh",
+    program: "sh",
     files: "",
     marks: "",
     needs_no_mark: false,
     gives_way_to: None,
     is_heavy: false,
+    started_by: None,
+    also_needs: None,
     arguments: "",
     lock_file: None,
     settings: |mark, _| mark.into_iter().collect(),
@@ -89,14 +93,15 @@ const TS_SYNTAX: &str = "TS1002 TS1003 TS1005 TS1010 TS1011 TS1068 TS1109 TS1110
 pub static CHECKERS: &[Checker] = &[
     Checker {
         id: "cargo_clippy",
-        programs: "cargo cargo-clippy",
+        program: "cargo-clippy",
+        started_by: Some("cargo"),
         marks: "clippy.toml .clippy.toml Cargo.toml:lints.clippy",
         arguments: "clippy --workspace --all-targets --keep-going --offline --message-format=json",
         ..CARGO
     },
     Checker {
         id: "cargo_check",
-        programs: "cargo",
+        program: "cargo",
         marks: "Cargo.toml",
         gives_way_to: Some("cargo_clippy"),
         arguments: "check --workspace --all-targets --keep-going --offline --message-format=json",
@@ -104,7 +109,7 @@ pub static CHECKERS: &[Checker] = &[
     },
     Checker {
         id: "typescript",
-        programs: "tsc",
+        program: "tsc",
         files: ".ts .tsx .mts .cts",
         marks: "tsconfig.json jsconfig.json:checkJs",
         is_heavy: true,
@@ -118,7 +123,7 @@ pub static CHECKERS: &[Checker] = &[
     },
     Checker {
         id: "biome_lint",
-        programs: "biome",
+        program: "biome",
         files: SCRIPTS,
         marks: "biome.json biome.jsonc .biome.json .biome.jsonc",
         arguments: "lint --reporter=rdjson --colors=off --max-diagnostics=none \
@@ -129,7 +134,7 @@ pub static CHECKERS: &[Checker] = &[
     },
     Checker {
         id: "eslint",
-        programs: "eslint",
+        program: "eslint",
         files: SCRIPTS,
         marks: "eslint.config.js eslint.config.mjs eslint.config.cjs eslint.config.ts \
             eslint.config.mts eslint.config.cts .eslintrc.js .eslintrc.cjs .eslintrc.json \
@@ -142,7 +147,7 @@ pub static CHECKERS: &[Checker] = &[
     },
     Checker {
         id: "python_typecheck",
-        programs: "mypy",
+        program: "mypy",
         files: ".py .pyi",
         marks: "mypy.ini .mypy.ini pyproject.toml:[tool.mypy setup.cfg:[mypy",
         needs_no_mark: true,
@@ -156,8 +161,9 @@ pub static CHECKERS: &[Checker] = &[
     },
     Checker {
         id: "pyright",
-        // The launcher from PyPI would download Node.
-        programs: "pyright node",
+        program: "pyright",
+        // The launcher from PyPI would download it.
+        also_needs: Some("node"),
         files: ".py .pyi",
         marks: "pyrightconfig.json pyproject.toml:[tool.pyright",
         needs_no_mark: true,
@@ -170,7 +176,7 @@ pub static CHECKERS: &[Checker] = &[
     },
     Checker {
         id: "ruff_lint",
-        programs: "ruff",
+        program: "ruff",
         files: ".py .pyi",
         marks: "ruff.toml .ruff.toml pyproject.toml:[tool.ruff",
         needs_no_mark: true,
@@ -182,7 +188,7 @@ pub static CHECKERS: &[Checker] = &[
     },
     Checker {
         id: "go_vet",
-        programs: "go",
+        program: "go",
         files: ".go",
         marks: "go.mod",
         is_heavy: true,
@@ -195,7 +201,7 @@ pub static CHECKERS: &[Checker] = &[
     },
     Checker {
         id: "shellcheck",
-        programs: "shellcheck",
+        program: "shellcheck",
         files: ".sh .bash",
         marks: ".shellcheckrc shellcheckrc",
         needs_no_mark: true,
@@ -221,11 +227,14 @@ pub const OFFLINE: [(&str, &str); 9] = [
 ];
 
 impl Checker {
-    /// Where its first program is, if all of them are installed.
+    /// What to start, if all that it needs is installed.
     pub(crate) fn find(&self, search_path: &[PathBuf]) -> Result<PathBuf, Unchecked> {
         let find = |name: &str| which(name, search_path).ok_or(Unchecked::Missing(name.into()));
-        let mut found = self.programs.split(' ').map(find).collect::<Result<Vec<_>, _>>()?;
-        Ok(found.swap_remove(0))
+        let start = find(self.started_by.unwrap_or(self.program))?;
+        for name in [self.program].into_iter().chain(self.also_needs) {
+            find(name)?;
+        }
+        Ok(start)
     }
 
     pub(crate) fn may_take_in(&self, file: &str) -> bool {

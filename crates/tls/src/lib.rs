@@ -19,5 +19,5 @@ pub fn config() -> TlsConfig {
 }
 
 pub fn is_distrust(error: &io::Error) -> bool {
-    error.get_ref().is_some_and(|cause| cause.is::<rustls::Error>())
+    error.get_ref().and_then(|cause| cause.downcast_ref::<rustls::Error>()).is_some()
 }
