@@ -84,8 +84,7 @@ impl Places {
     fn of(project: &Project, client: &Client) -> Option<Self> {
         let Entrance::Rules(folder) = client.door.entrance else { return None };
         let in_project = project.root.join(folder).join(NAME);
-        let is_ours = files::resolve(&in_project) == in_project
-            && (project.repository.is_none() || !project.is_committed(&in_project));
+        let is_ours = files::resolve(&in_project) == in_project && !project.is_tracked(&in_project);
         let name = format!("{folder}/{}-{NAME}", project_key(project));
         let in_home = |home| client.in_home(&name, home, |variable| project.env.get(variable));
         Some(Self {

@@ -1,5 +1,8 @@
 //! Which files are source, which are tests, and whether a source file has a test.
 //!
+//! A file's name gives its [`Language`]. [`wants_test`] says whether its text calls for a test, and
+//! a project's [`Tests`] whether it has one.
+//!
 //! The hook links this, so it goes by names and lines and never parses. In doubt, it takes a file
 //! to need no test, or to have one.
 

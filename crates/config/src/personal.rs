@@ -1,12 +1,9 @@
 //! What `pii_patterns` and `pii_opt_in` keep out of the record.
 
-use std::cell::OnceCell;
 use std::ops::Range;
 
-use regress::Regex;
-
 use crate::Config;
-use crate::custom::{compile, literal};
+use crate::custom::LazyRegex;
 use crate::guard::items;
 
 const REDACTED: &str = "[REDACTED]";
@@ -26,8 +23,7 @@ pub struct PersonalData(Vec<Pattern>);
 #[derive(Debug)]
 struct Pattern {
     source: String,
-    literals: Option<Vec<String>>,
-    compiled: OnceCell<Option<Regex>>,
+    lazy: LazyRegex,
 }
 
 impl Config {
@@ -43,11 +39,7 @@ impl Config {
 
 impl<'a> FromIterator<&'a str> for PersonalData {
     fn from_iter<I: IntoIterator<Item = &'a str>>(sources: I) -> Self {
-        let pattern = |source: &str| Pattern {
-            source: source.into(),
-            literals: literal::required(source, ""),
-            compiled: OnceCell::new(),
-        };
+        let pattern = |source: &str| Pattern { source: source.into(), lazy: LazyRegex::default() };
         Self(sources.into_iter().map(pattern).collect())
     }
 }
@@ -75,10 +67,7 @@ impl PersonalData {
 impl Pattern {
     /// One that does not compile matches nothing, and [`Config::check`] says so.
     fn matches(&self, text: &str) -> Vec<Range<usize>> {
-        if self.literals.as_ref().is_some_and(|literals| !literal::may_contain(text, literals)) {
-            return Vec::new();
-        }
-        let regex = self.compiled.get_or_init(|| compile(&self.source, "").ok());
+        let regex = self.lazy.for_text(&self.source, "", text);
         let found = regex.iter().flat_map(|regex| regex.find_iter(text));
         found.map(|found| found.range()).filter(|range| !range.is_empty()).collect()
     }

@@ -1,11 +1,11 @@
 use std::env;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use interlinked_clients::Client;
 use interlinked_model::text::shorten;
 use interlinked_project::Environment;
+use interlinked_project::files::is_program;
 use interlinked_scripted_model::{Driver, Exit};
 
 use crate::Error;
@@ -61,10 +61,6 @@ impl Program {
         };
         Err(Error::Version { program: self.driver.program, problem })
     }
-}
-
-fn is_program(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
 /// The first word such as `1.2.3` or `v1.2-beta+4`. It is safe as a file's name.

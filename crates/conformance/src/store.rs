@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use interlinked_clients::Client;
-use interlinked_project::{Environment, files};
+use interlinked_project::{Environment, STATE_FOLDER, files};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Proof};
@@ -26,7 +26,7 @@ struct Stored<P> {
 impl Store {
     pub fn of(env: &Environment) -> Result<Self, Error> {
         let home = env.home().ok_or(interlinked_install::Error::NoHome)?;
-        Ok(Self { folder: home.join(".local/state/interlinked/conformance") })
+        Ok(Self { folder: home.join(STATE_FOLDER).join("conformance") })
     }
 
     /// Replaces the last result for that version, also when that one was better.

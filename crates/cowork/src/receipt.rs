@@ -6,15 +6,13 @@ use std::path::Path;
 use interlinked_guard::Judgement;
 use interlinked_model::text::sha256_hex;
 use interlinked_model::{Event, Verdict};
-use interlinked_project::{Environment, Project, files};
+use interlinked_project::{Environment, Project, STATE_FOLDER, files};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::touch::{Act, Touch, touches};
 
 pub(crate) const VERSION: u32 = 1;
-/// In the home of the machine that runs the hook.
-const FOLDER: &str = ".local/state/interlinked/cowork";
 const MAX_TARGETS: usize = 100;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -66,8 +64,9 @@ impl Receipt {
         }
     }
 
+    /// To a file in the home of the machine that runs the hook.
     pub fn append(&self, env: &Environment) -> io::Result<()> {
-        let folder = env.home().ok_or(io::ErrorKind::NotFound)?.join(FOLDER);
+        let folder = env.home().ok_or(io::ErrorKind::NotFound)?.join(STATE_FOLDER).join("cowork");
         Project::prepare(&folder)?;
         let mut file = files::open_append(&folder.join("receipts.jsonl"))?;
         file.lock()?;

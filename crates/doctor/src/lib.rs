@@ -1,9 +1,9 @@
 //! Finds why the guard is not in force, and mends what is ours to mend.
 //!
-//! [`examine`] adds to the installer's checks of each client those of the configuration, the record
-//! and any server, and writes nothing but a renewed login.
-//! [`mend`] acts on what it found. It never makes a decision that
-//! is the person's: it ends no stand-down, flips no switch of theirs and grants no trust.
+//! [`examine`] returns a [`Check`] for each client, the configuration, the record and any server,
+//! and writes nothing but a renewed login. [`mend`] acts on those, and says what it [`Mended`]. It
+//! never makes a decision that is the person's: it ends no stand-down, flips no switch of theirs
+//! and grants no trust.
 //!
 //! A fix that starts with `interlinked ` is a command that mends the fault when run as it stands.
 

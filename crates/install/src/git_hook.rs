@@ -48,6 +48,7 @@ impl GitHook {
         // Our usual git command switches hooks off, which would hide their folder.
         let mut git = std::process::Command::new("git");
         git.current_dir(top).args(["rev-parse", "--git-path", "hooks"]);
+        interlinked_project::git::forget_repository(&mut git);
         let folder = String::from_utf8(interlinked_project::git::output(git).ok()?).ok()?;
         Some(Self { name, path: top.join(folder.trim_end_matches('\n')).join(name) })
     }
@@ -118,7 +119,7 @@ impl GitHook {
         let in_home = project.env.home().and_then(|home| program.strip_prefix(home).ok());
         let program =
             in_home.map_or_else(|| quoted(program), |rest| format!("\"$HOME\"/{}", quoted(rest)));
-        let top = project.repository.as_ref().map_or(&project.root, |repository| &repository.top);
+        let top = project.top();
         let root = quoted(&Path::new(".").join(project.root.strip_prefix(top).unwrap_or(top)));
         let check = format!("\"$interlinked\" -C {root} guard check --hook {}", self.name);
         // Git gives the pushed refs on stdin, which the rest of the script may want too.

@@ -85,9 +85,8 @@ impl Originals {
     pub fn load(project: &Project) -> Self {
         let bytes = Self::path(project).and_then(|path| std::fs::read(path).ok());
         let stored = bytes.and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
-        let base = project.repository.as_ref().map_or(&project.root, |repository| &repository.top);
         let stored = stored.filter(|stored| stored.version == VERSION).unwrap_or_default();
-        Self { version: VERSION, base: base.clone(), ..stored }
+        Self { version: VERSION, base: project.top().into(), ..stored }
     }
 
     /// What `path` should hold once we are gone, or `None` if it should not exist. When someone

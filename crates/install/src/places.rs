@@ -1,11 +1,10 @@
 //! Where each client's files are, for one project and one person.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use interlinked_clients::{CLIENTS, Choice, Client, File, Format, Hook, Scope};
 use interlinked_project::Project;
-use interlinked_project::files::resolve;
+use interlinked_project::files::{is_program, resolve};
 use serde_json::Value;
 
 use crate::{Error, survey};
@@ -105,10 +104,6 @@ impl<'a> Places<'a> {
             entries: client.hooks.iter().map(entry).collect(),
         }
     }
-
-    pub fn is_tracked(&self, path: &Path) -> bool {
-        self.project.repository.is_some() && self.project.is_committed(path)
-    }
 }
 
 /// TOML and bridges are read into the shape of the usual JSON.
@@ -122,14 +117,11 @@ fn under(format: Format) -> Option<&'static str> {
 /// The clients that have a folder in the project or the home, or a program on the `PATH`.
 pub fn detect(project: &Project) -> Result<Vec<&'static Client>, Error> {
     let places = Places::of(project)?;
-    let is_program = |path: PathBuf| {
-        path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-    };
     let is_present = |client: &&Client| {
         let mut folders = std::env::split_paths(project.env.get("PATH").unwrap_or_default());
         project.root.join(client.folder).exists()
             || places.user_folder(client).is_dir()
-            || folders.any(|folder| is_program(folder.join(client.program)))
+            || folders.any(|folder| is_program(&folder.join(client.program)))
     };
     Ok(CLIENTS.iter().copied().filter(is_present).collect())
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use interlinked_clients::{CODEX, Client, Scope};
-use interlinked_project::json;
+use interlinked_project::{STATE_FOLDER, json};
 use serde::{Deserialize, Serialize};
 
 use crate::manifest::Manifest;
@@ -14,7 +14,7 @@ use crate::stage::{Stage, pretty_json};
 use crate::survey::elements;
 use crate::{Error, codex};
 
-const FILE: &str = ".local/state/interlinked/user-hooks.json";
+const FILE: &str = "user-hooks.json";
 const VERSION: u32 = 1;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -29,7 +29,7 @@ pub struct Sharing {
 impl Sharing {
     /// Lends the way back to `originals`, until [`Self::save`].
     pub fn load(places: Places, originals: &mut Originals) -> Result<Self, Error> {
-        let path = places.home.join(FILE);
+        let path = places.home.join(STATE_FOLDER).join(FILE);
         let Some(stored) = json::read(&path)? else { return Ok(Self::default()) };
         let sharing = serde_json::from_value::<Self>(stored).ok().filter(|s| s.version == VERSION);
         let expected = "a record of version 1";
@@ -58,7 +58,7 @@ impl Sharing {
         originals: &mut Originals,
         stage: &mut Stage,
     ) -> Result<(), Error> {
-        let path = places.home.join(FILE);
+        let path = places.home.join(STATE_FOLDER).join(FILE);
         self.manifests.retain(|_, manifests| !manifests.is_empty());
         if self.manifests.is_empty() {
             originals.forget(&path, stage);

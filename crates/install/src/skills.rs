@@ -71,9 +71,7 @@ impl Skill {
 
     pub(crate) fn state(&self, project: &Project, folder: &str) -> State {
         let path = self.path(project, folder);
-        let is_tracked =
-            project.repository.is_some() && project.is_committed(&files::resolve(&path));
-        if is_tracked || project.is_led_outside(&path) {
+        if project.is_tracked(&files::resolve(&path)) || project.is_led_outside(&path) {
             return State::Theirs;
         }
         let copy = match files::read_optional(&path) {

@@ -63,6 +63,11 @@ pub fn open_append(path: &Path) -> io::Result<File> {
     Ok(rustix::fs::open(path, access | care, Mode::RUSR | Mode::WUSR)?.into())
 }
 
+/// Whether `path` leads to a file that somebody may execute.
+pub fn is_program(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
 /// `path` without symlinks, also when its end does not exist yet.
 pub fn resolve(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| {

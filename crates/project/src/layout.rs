@@ -1,4 +1,3 @@
-use std::collections::BTreeMap;
 use std::fs::DirBuilder;
 use std::io;
 use std::os::unix::fs::DirBuilderExt;
@@ -6,11 +5,14 @@ use std::path::{Path, PathBuf};
 
 use interlinked_model::text::sha256_hex;
 
-use crate::files;
 use crate::git::Repository;
+use crate::{Environment, files};
 
 /// The name of our folder at a project's root.
 pub const FOLDER: &str = ".interlinked";
+
+/// Where state that belongs to no work tree is kept, from the home.
+pub const STATE_FOLDER: &str = ".local/state/interlinked";
 
 /// Ignores everything in our folder, itself included, except what a team commits.
 pub const GITIGNORE: &str = "\
@@ -27,37 +29,6 @@ pub const GITIGNORE: &str = "\
 !semantic.json
 !verify-suppressions.json
 ";
-
-/// The process environment as a value, so that libraries never read it and tests can seal it.
-#[derive(Debug, Clone, Default)]
-pub struct Environment(BTreeMap<String, String>);
-
-impl Environment {
-    pub fn of_process() -> Self {
-        std::env::vars_os()
-            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
-            .collect()
-    }
-
-    /// An empty variable counts as unset.
-    pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.get(name).map(String::as_str).filter(|value| !value.is_empty())
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
-    }
-
-    pub fn home(&self) -> Option<&Path> {
-        self.get("HOME").map(Path::new).filter(|home| home.is_absolute())
-    }
-}
-
-impl<K: Into<String>, V: Into<String>> FromIterator<(K, V)> for Environment {
-    fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
-        Self(pairs.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
-    }
-}
 
 #[derive(Debug, Clone)]
 pub struct Project {
@@ -82,6 +53,16 @@ impl Project {
         let root = start.ancestors().find(is_root).unwrap_or(&start).to_owned();
         let config_dir = root.join(env.get("INTERLINKED_HOME").unwrap_or(FOLDER));
         Self { root, repository, config_dir, env }
+    }
+
+    /// The top of its work tree, or without git its root.
+    pub fn top(&self) -> &Path {
+        self.repository.as_ref().map_or(&self.root, |repository| &repository.top)
+    }
+
+    /// Whether git tracks `path`, or a link on the way to it.
+    pub fn is_tracked(&self, path: &Path) -> bool {
+        self.repository.is_some() && self.is_committed(path)
     }
 
     /// Whether the project has our folder, from `enable` or from a teammate's commit, and we
@@ -110,7 +91,7 @@ impl Project {
         if let Some(repository) = &self.repository {
             return Some(repository.git_dir.join("interlinked"));
         }
-        Some(self.env.home()?.join(".local/state/interlinked").join(&self.id()[..16]))
+        Some(self.env.home()?.join(STATE_FOLDER).join(&self.id()[..16]))
     }
 
     /// The hash of its root, for names in folders that projects share.

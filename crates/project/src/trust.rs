@@ -58,6 +58,5 @@ pub fn record_path(project: &Project, path: &Path) -> Option<PathBuf> {
 
 /// From the top of the repository, so that trust survives a move of the checkout.
 fn name<'a>(project: &Project, path: &'a Path) -> &'a Path {
-    let top = project.repository.as_ref().map_or(&project.root, |repository| &repository.top);
-    path.strip_prefix(top).unwrap_or(path)
+    path.strip_prefix(project.top()).unwrap_or(path)
 }

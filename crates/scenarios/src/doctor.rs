@@ -1,12 +1,12 @@
 //! What would keep a policy from working, found without running any of it.
 
 use std::fmt;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use interlinked_model::text::is_listed;
 use interlinked_obligations::{self as obligations, Book, Standing};
 use interlinked_project::Project;
+use interlinked_project::files::is_program;
 use interlinked_shell::simple_commands;
 use serde::Serialize;
 
@@ -108,9 +108,6 @@ fn first_program(
     let Ok(commands) = simple_commands(line) else {
         return Some((Outcome::Fail, "it is not valid shell".into()));
     };
-    let runs = |path: &Path| {
-        path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-    };
     let search_path = || project.env.get("PATH").unwrap_or_default().split(':');
     commands.iter().find_map(|command| {
         let program = command.words.first().filter(|word| !is_listed(BUILT_IN, word))?;
@@ -118,9 +115,9 @@ fn first_program(
         if program == "cd" || program.contains('$') || moves_path {
             Some((Outcome::Warn, "what it starts is known only when it runs".into()))
         } else if !program.contains('/') {
-            let is_found = search_path().any(|dir| runs(&folder.join(dir).join(program)));
+            let is_found = search_path().any(|dir| is_program(&folder.join(dir).join(program)));
             (!is_found).then(|| (Outcome::Fail, format!("{program} is not on the PATH")))
-        } else if runs(&folder.join(program)) {
+        } else if is_program(&folder.join(program)) {
             None
         } else if may_be_built {
             Some((Outcome::Warn, format!("{program} is not there, unless `prepare` makes it")))

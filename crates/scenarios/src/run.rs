@@ -9,6 +9,7 @@ use std::time::Duration;
 use interlinked_checkers::{Unchecked, process};
 use interlinked_model::text::shorten;
 use interlinked_obligations::{Obligation, Receipt};
+use interlinked_project::git;
 
 use crate::{Case, Error, Tree};
 
@@ -46,9 +47,7 @@ pub fn shell(line: &str, folder: &Path) -> Command {
     let mut command = Command::new("sh");
     command.args(["-c", TETHERED, line]).current_dir(folder).process_group(0);
     // In one of git's hooks these would lead the copy's commands back to the real repository.
-    for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
-        command.env_remove(name);
-    }
+    git::forget_repository(&mut command);
     command
 }
 

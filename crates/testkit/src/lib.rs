@@ -1,4 +1,7 @@
 //! A sealed [`World`] for tests: a scratch home and repository, and a cleared environment.
+//!
+//! Each process that a test starts in it ends as a [`Run`]. [`Postgres`] is a database server of
+//! the test's own.
 
 mod postgres;
 

@@ -14,8 +14,7 @@ use crate::Gap;
 /// Paths are from the repository's top, where a code host looks for them. Each gap is a
 /// notification, and makes the invocation unsuccessful.
 pub fn sarif(project: &Project, findings: &[Finding], gaps: &[Gap]) -> Value {
-    let top = project.repository.as_ref().map_or(&project.root, |repository| &repository.top);
-    let prefix = project.root.strip_prefix(top).unwrap_or(Path::new(""));
+    let prefix = project.root.strip_prefix(project.top()).unwrap_or(Path::new(""));
     let ids: BTreeSet<_> = findings.iter().map(rule_id).collect();
     let notify = |gap: &Gap| json!({ "level": "error", "message": { "text": gap.to_string() } });
     json!({

@@ -1,13 +1,11 @@
 //! Reads and parses many files, on every core.
 
 use std::fmt::Display;
-use std::num::NonZero;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{iter, panic, thread};
 
 use interlinked_project::files;
 use interlinked_source::Source;
+use rayon::prelude::*;
 use serde::Serialize;
 
 /// A file that nothing is known of.
@@ -30,26 +28,13 @@ pub fn each_source<'a, T: Send>(
     take: impl Fn(&'a str, &Source) -> T + Sync,
 ) -> (Vec<T>, Vec<Unread>) {
     let files: Vec<_> = files.into_iter().filter(|it| interlinked_source::handles(it)).collect();
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let claimed = iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        let claimed = claimed.map_while(|index| Some((index, files.get(index)?.as_str())));
-        claimed.map(|(index, file)| (index, parse(root, file).map(|it| take(file, &it)))).collect()
-    };
-    let mut results: Vec<_> = thread::scope(|scope| {
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
-        let finished = workers.into_iter().map(thread::ScopedJoinHandle::join);
-        finished
-            .flat_map(|it| -> Vec<_> { it.unwrap_or_else(|e| panic::resume_unwind(e)) })
-            .collect()
-    });
-    results.sort_by_key(|(index, _)| *index);
+    let work = |&file: &&'a String| parse(root, file).map(|source| take(file, &source));
+    let results: Vec<_> = files.par_iter().map(work).collect();
     let (mut taken, mut unread) = (Vec::new(), Vec::new());
-    for (index, result) in results {
+    for (file, result) in files.iter().zip(results) {
         match result {
             Ok(value) => taken.push(value),
-            Err(reason) => unread.push(Unread::new(files[index], reason)),
+            Err(reason) => unread.push(Unread::new(file, reason)),
         }
     }
     (taken, unread)

@@ -2,7 +2,8 @@
 
 mod blank;
 pub mod format;
-pub mod literal;
+mod lazy;
+mod literal;
 mod pattern;
 mod shell;
 mod subject;
@@ -14,7 +15,8 @@ use interlinked_model::{Objection, ToolCall, Verdict};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub use self::pattern::{Pattern, compile};
+pub use self::lazy::{LazyRegex, compile};
+pub use self::pattern::Pattern;
 pub use self::shell::ShellCommand;
 use self::subject::Subject;
 use crate::GuardConfig;

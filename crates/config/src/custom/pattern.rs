@@ -1,10 +1,8 @@
 use std::path::Path;
-use std::sync::OnceLock;
 
-use regress::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::literal;
+use super::LazyRegex;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Pattern {
@@ -21,9 +19,7 @@ pub struct Pattern {
     pub strip_wrappers: bool,
     pub nonempty_file_group: Option<String>,
     #[serde(skip)]
-    literals: OnceLock<Option<Vec<String>>>,
-    #[serde(skip)]
-    compiled: OnceLock<Option<Regex>>,
+    lazy: LazyRegex,
 }
 
 fn command() -> String {
@@ -37,14 +33,7 @@ fn ignore_case() -> String {
 impl Pattern {
     /// A pattern that does not compile matches nothing.
     pub(super) fn is_in(&self, text: &str, root: &Path) -> bool {
-        let literals = self.literals.get_or_init(|| literal::required(&self.regex, &self.flags));
-        if literals.as_ref().is_some_and(|literals| !literal::may_contain(text, literals)) {
-            return false;
-        }
-        let Some(regex) = self.compiled.get_or_init(|| compile(&self.regex, &self.flags).ok())
-        else {
-            return false;
-        };
+        let Some(regex) = self.lazy.for_text(&self.regex, &self.flags, text) else { return false };
         let is_sticky = self.flags.contains('y');
         regex.find_iter(text).take_while(|found| !is_sticky || found.start() == 0).any(|found| {
             self.nonempty_file_group.as_ref().is_none_or(|group| {
@@ -54,13 +43,5 @@ impl Pattern {
                 file.is_some_and(|file| file.is_file() && file.len() > 0)
             })
         })
-    }
-}
-
-/// The expression, or why JavaScript would refuse it too.
-pub fn compile(regex: &str, flags: &str) -> Result<Regex, String> {
-    match flags.chars().find(|&flag| !"dgimsuvy".contains(flag)) {
-        Some(flag) => Err(format!("there is no flag `{flag}`")),
-        None => Regex::with_flags(regex, flags).map_err(|error| error.text),
     }
 }

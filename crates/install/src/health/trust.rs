@@ -60,7 +60,7 @@ pub fn check(places: Places, installed: &Installed) -> Option<Check> {
     let Client { title, short_name, .. } = gate.client;
     if installed.scope == Scope::User && !gate.holds_all {
         None
-    } else if gate.needs_top && top(places) != places.project.root {
+    } else if gate.needs_top && places.project.top() != places.project.root {
         let message =
             format!("{title} loads a project's hooks only from the top of the repository");
         let fix = format!("interlinked enable --clients {short_name} --scope user");
@@ -136,10 +136,6 @@ fn members(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 fn covers(folder: &Path, own: &Path) -> bool {
     folder.is_absolute() && own.starts_with(resolve(folder))
-}
-
-fn top<'a>(places: Places<'a>) -> &'a Path {
-    places.project.repository.as_ref().map_or(&places.project.root, |repository| &repository.top)
 }
 
 fn checkouts(places: Places) -> impl Iterator<Item = PathBuf> {

@@ -58,7 +58,7 @@ impl Transaction<'_> {
 
     /// Hides `file` from `git status` or shows it again. A tracked file cannot be hidden.
     pub(super) fn set_personal(&mut self, file: &Path, is_personal: bool) -> Result<(), Error> {
-        self.set_excluded(file, "", is_personal && !self.places.is_tracked(&resolve(file)))
+        self.set_excluded(file, "", is_personal && !self.places.project.is_tracked(&resolve(file)))
     }
 
     /// `within` is a `.gitignore` for the folder `target`, or empty for a file.

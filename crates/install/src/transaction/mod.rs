@@ -2,6 +2,8 @@
 
 mod bridges;
 mod edits;
+mod our_folder;
+mod outcome;
 mod skills;
 mod status_line;
 
@@ -11,18 +13,18 @@ use std::time::{Duration, Instant};
 
 use interlinked_clients::{CODEX, Client, Format, Scope, bridge};
 use interlinked_model::text::sha256_hex;
+use interlinked_project::Project;
 use interlinked_project::files::resolve;
-use interlinked_project::{GITIGNORE, Project};
 use jiff::Timestamp;
-use serde::Serialize;
 use serde_json::Map;
 
+pub use self::outcome::Outcome;
 use crate::manifest::{Entry, Manifest, PostInstall, Version};
 use crate::originals::Originals;
 use crate::ownership::Owner;
 use crate::places::{Places, SCOPES};
 use crate::sharing::Sharing;
-use crate::stage::{self, Stage};
+use crate::stage::Stage;
 use crate::survey::Syntax;
 use crate::{Error, Fault, HOOK_PROGRAM, Installed, survey};
 
@@ -38,39 +40,6 @@ pub struct Transaction<'a> {
     installs: Vec<(&'static Client, Scope, PathBuf)>,
     wants_skills: bool,
     _lock: Option<File>,
-}
-
-/// What installing or uninstalling does for one client.
-#[derive(Debug, Clone, Serialize)]
-pub struct Outcome {
-    pub runner: &'static str,
-    #[serde(skip)]
-    pub title: &'static str,
-    pub scope: Scope,
-    pub settings_path: PathBuf,
-    /// How many entries the file has afterwards.
-    pub events: usize,
-    pub changed: bool,
-    /// The files that lose their entries.
-    pub removed_from: Vec<PathBuf>,
-    /// The file in which Codex's hooks are switched on.
-    pub repaired: Option<PathBuf>,
-    /// Whether entries of the TypeScript tool are replaced or removed.
-    pub took_over: bool,
-    /// Whether a personal path goes into a file that git tracks.
-    pub is_tracked: bool,
-    /// Bridges that stay because someone has edited them.
-    pub left_edited: Vec<PathBuf>,
-    /// The other projects for whose sake the entries in the home stay.
-    pub left_for: Vec<PathBuf>,
-}
-
-impl Outcome {
-    fn note_removal(&mut self, path: &Path, was_typescript: bool) {
-        self.took_over |= was_typescript;
-        self.changed = true;
-        self.removed_from.push(path.to_owned());
-    }
 }
 
 impl<'a> Transaction<'a> {
@@ -119,7 +88,7 @@ impl<'a> Transaction<'a> {
         let recorded = self.manifest.entry(client).map(|entry| entry.scope);
         let only = client.is_user_only().then_some(Scope::User);
         let scope = only.or(scope).or(recorded).or_else(|| self.scope_in_use(client));
-        let mut outcome = self.outcome(client, scope.unwrap_or(Scope::Local));
+        let mut outcome = Outcome::new(self.places, client, scope.unwrap_or(Scope::Local));
         let (scope, path) = (outcome.scope, outcome.settings_path.clone());
 
         let groups = self.places.groups(client, scope, binary);
@@ -146,7 +115,8 @@ impl<'a> Transaction<'a> {
             outcome.repaired = self.turn_on_codex_hooks(scope)?;
         }
         let prefix = groups.under.map(|name| format!("{name}.")).unwrap_or_default();
-        outcome.is_tracked = scope == Scope::Local && self.places.is_tracked(&resolve(&path));
+        outcome.is_tracked =
+            scope == Scope::Local && self.places.project.is_tracked(&resolve(&path));
         outcome.changed |= self.stage.changes(&path) || outcome.repaired.is_some();
         self.manifest.record(Entry {
             runner: client.id.into(),
@@ -167,7 +137,7 @@ impl<'a> Transaction<'a> {
     pub fn uninstall(&mut self, client: &'static Client) -> Result<Outcome, Error> {
         let scope = self.manifest.entry(client).map(|entry| entry.scope);
         let scope = scope.unwrap_or(client.files[0].scopes[0]);
-        let mut outcome = self.outcome(client, scope);
+        let mut outcome = Outcome::new(self.places, client, scope);
         self.clear(client, (scope, outcome.settings_path.clone()), &mut outcome)?;
         for other in self.places.other_settings(client, scope) {
             self.clear(client, other, &mut outcome)?;
@@ -212,29 +182,13 @@ impl<'a> Transaction<'a> {
         })
     }
 
-    fn outcome(&self, client: &Client, scope: Scope) -> Outcome {
-        Outcome {
-            runner: client.id,
-            title: client.title,
-            scope,
-            settings_path: self.places.settings(client, scope),
-            events: 0,
-            changed: false,
-            removed_from: Vec::new(),
-            repaired: None,
-            took_over: false,
-            is_tracked: false,
-            left_edited: Vec::new(),
-            left_for: Vec::new(),
-        }
-    }
-
     /// Where a teammate, another project or the TypeScript tool has already put entries.
     fn scope_in_use(&self, client: &Client) -> Option<Scope> {
         let path = |scope| self.places.settings(client, scope);
         let has_ours = |scope: &Scope| survey::owned_in(&path(*scope)).is_ok_and(|f| !f.is_empty());
         let scope = SCOPES.into_iter().find(has_ours)?;
-        let is_shared = path(scope) == path(Scope::Project) && self.places.is_tracked(&path(scope));
+        let is_shared =
+            path(scope) == path(Scope::Project) && self.places.project.is_tracked(&path(scope));
         Some(if is_shared { Scope::Project } else { scope })
     }
 
@@ -275,46 +229,6 @@ impl<'a> Transaction<'a> {
         }
         Ok(())
     }
-
-    /// Stages the manifest and the `.gitignore`. The folder goes when nothing else is in it.
-    fn stage_our_folder(&mut self) -> Result<(), Error> {
-        let folder = &self.places.project.config_dir;
-        let (path, ignore) = (Manifest::path(self.places), folder.join(".gitignore"));
-        if !self.manifest.entries.is_empty() {
-            self.refuse_committed_link(&path)?;
-            if ignore.symlink_metadata().is_err() {
-                self.stage.write_private(&ignore, Some(GITIGNORE.into()))?;
-            } else if !hides_all(&ignore) {
-                self.set_excluded(folder, GITIGNORE, true)?;
-            }
-            if self.manifest != self.loaded {
-                self.stage
-                    .write_private(&path, Some(stage::pretty_json(&path, &self.manifest)?))?;
-            }
-            return Ok(());
-        }
-        self.stage.write_private(&path, None)?;
-        let files = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path());
-        let left: Vec<_> =
-            files.filter(|file| *file != ignore && !self.stage.changes(file)).collect();
-        if left.iter().all(|file| self.places.is_tracked(file)) {
-            self.set_excluded(folder, GITIGNORE, false)?;
-        }
-        if left.is_empty()
-            && stage::read(&ignore)?.is_some_and(|text| text == GITIGNORE.as_bytes())
-            && !self.places.is_tracked(&ignore)
-        {
-            self.stage.write_private(&ignore, None)?;
-            self.stage.remove_if_empty(folder);
-        }
-        Ok(())
-    }
-}
-
-/// Whether a `.gitignore` hides all that it does not name, as ours does. Git follows no link.
-fn hides_all(ignore: &Path) -> bool {
-    let text = stage::read(ignore).ok().flatten().unwrap_or_default();
-    !ignore.is_symlink() && String::from_utf8_lossy(&text).lines().any(|line| line == "*")
 }
 
 /// Locks a folder itself, which leaves no file behind. It is the home, because projects share

@@ -95,10 +95,15 @@ impl Repository {
         {
             command.args(["-c", setting]);
         }
-        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
-            command.env_remove(name);
-        }
+        forget_repository(&mut command);
         command
+    }
+}
+
+/// Keeps from `command` the variables with which git tells its hooks where their repository is.
+pub fn forget_repository(command: &mut Command) {
+    for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
+        command.env_remove(name);
     }
 }
 
