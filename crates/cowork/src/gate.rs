@@ -34,6 +34,8 @@ pub fn judge(project: &Project, plugin: &Path, policy: &Policy, event: &Event) -
     let Some(call) = &event.call else { return Judgement::default() };
     let distant = call.input["command"].as_str().filter(|_| is_listed(DISTANT_SHELLS, &call.name));
     let line = if let Action::Shell(line) = &call.action { Some(&**line) } else { distant };
+    // Only a denied path needs each command's arguments, which take a reading of their own.
+    let line = line.filter(|_| !policy.denied_paths.is_empty());
     let reading = line.map(|line| read_shell(project, &event.cwd, line));
     let action = distant.map(|line| Action::Shell(format!("ssh cowork {}", shell_quote(line))));
     let call = ToolCall { action: action.unwrap_or(call.action.clone()), ..call.clone() };
