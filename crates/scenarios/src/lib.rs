@@ -8,6 +8,7 @@ mod discover;
 mod doctor;
 mod policy;
 mod run;
+mod scratch;
 mod tree;
 
 use std::io;

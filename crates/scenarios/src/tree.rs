@@ -7,16 +7,16 @@ use std::{fs, io};
 use interlinked_obligations::hash_of_file;
 use interlinked_project::Project;
 use interlinked_project::git::{self, Repository};
-use tempfile::TempDir;
 
 use crate::Error;
+use crate::scratch::Scratch;
 
 /// Without ignored files.
 pub struct Tree {
     pub(crate) root: PathBuf,
     /// Sorted.
     files: Vec<String>,
-    _scratch: Option<TempDir>,
+    _scratch: Option<Scratch>,
 }
 
 impl Tree {
@@ -110,6 +110,6 @@ fn repository(project: &Project) -> Result<&Repository, Error> {
     project.repository.as_ref().ok_or(Error::NoRepository)
 }
 
-fn scratch() -> Result<TempDir, Error> {
-    TempDir::with_prefix("interlinked-e2e-").map_err(Error::Scratch)
+fn scratch() -> Result<Scratch, Error> {
+    Scratch::new().map_err(Error::Scratch)
 }

@@ -1,5 +1,8 @@
+use std::os::unix::process::CommandExt;
+
 use insta::assert_snapshot;
 use interlinked_testkit::{Run, World};
+use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value, json};
 
 use super::{shell_refusal, shop, stop};
@@ -97,6 +100,23 @@ fn a_server_that_a_scenario_leaves_ends_with_the_run() {
     assert_eq!(e2e(&world, "run").code, Some(0));
     let is_running = || world.run("ps -o stat= -p $(cat ~/pid) | grep -v Z", "").code == Some(0);
     eventually("the server has ended", || !is_running());
+}
+
+#[test]
+fn an_interrupted_run_leaves_no_copy() {
+    let world = shop("balanced");
+    require(&world, "touch ~/ran && sleep 600");
+    let temp = world.root.join("temp");
+    std::fs::create_dir(&temp).unwrap();
+    let mut command = world.command(world.bin.join("interlinked"));
+    command.args(["tests", "e2e", "run"]).env("TMPDIR", &temp).process_group(0);
+    let mut run = command.spawn().unwrap();
+    eventually("the scenario runs", || world.path("~/ran").exists());
+    assert_eq!(temp.read_dir().unwrap().count(), 1);
+    // To the whole group, as a terminal does it. SIGINT is ignored where tests run in the background.
+    kill_process_group(Pid::from_child(&run), Signal::TERM).unwrap();
+    run.wait().unwrap();
+    eventually("the copy is gone", || temp.read_dir().unwrap().count() == 0);
 }
 
 #[test]
