@@ -94,9 +94,10 @@ fn judges_each_of_coworks_tools() {
         assert_eq!(answer(&world, "Write", input), expected, "{file}");
     }
     assert_eq!(answer(&world, "mcp__mail__send", json!({})), "deny cowork.denied-tool");
+    assert_eq!(answer(&world, "mcp__Mail__send", json!({})), "deny cowork.denied-tool");
 
     let receipts = world.read(RECEIPTS);
-    assert_eq!(receipts.lines().count(), 32);
+    assert_eq!(receipts.lines().count(), 33);
     for private in ["thesis", "words", "Documents", "reset", "example.com"] {
         assert!(!receipts.contains(private), "{private} is in {receipts}");
     }
@@ -212,6 +213,7 @@ fn packaging_names_what_it_cannot_use() {
         ("", "--output new", "it is missing or empty"),
         (r#"{ "bridge": {} }"#, "--output new", "unknown field `bridge`"),
         (r#"{ "schema": 2 }"#, "--output new", "it has schema 2"),
+        (r#"{ "deniedPaths": ["/a/*"] }"#, "--output new", "is a pattern"),
         (r#"{ "deniedTools": "Bash" }"#, "--output new", "deniedTools: invalid type"),
         (r#"{ "deniedPaths": ["~/a"] }"#, "--output new", r#""~/a" does not start with /"#),
     ] {

@@ -59,5 +59,6 @@ pub(crate) fn words(name: &Path, bytes: &[u8]) -> Result<String, Failure> {
     if text.contains('\0') {
         return Err(Cause::Invalid.because(format_args!("{} is not text", name.display())));
     }
-    Ok(interlinked_secrets::redact_prose(text.replace("\r\n", "\n").trim()).into())
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    Ok(interlinked_secrets::redact_prose(text.trim()).into())
 }

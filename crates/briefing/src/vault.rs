@@ -6,7 +6,7 @@ use std::{fmt, io};
 
 use interlinked_clients::Client;
 use interlinked_config::{Config, Family, Problem};
-use interlinked_project::{Project, files, trust};
+use interlinked_project::{Project, json, trust};
 
 use crate::{Card, Cause, Failure, command, folder};
 
@@ -78,12 +78,7 @@ fn voucher(project: &Project) -> PathBuf {
 fn lost_setting<'c>(project: &Project, config: &'c Config) -> Option<&'c Problem> {
     const KEYS: [&str; 2] = [FOLDER_KEY, COMMAND_KEY];
     let path = || Family::Config.personal().path(project);
-    let names_a_vault = || {
-        let bytes = files::read_optional(&path()).ok().flatten().unwrap_or_default();
-        // Without its zero bytes, UTF-16 can be searched too.
-        let text = String::from_utf8_lossy(&bytes).replace('\0', "");
-        KEYS.iter().any(|key| text.contains(key))
-    };
+    let names_a_vault = || KEYS.iter().any(|key| json::mentions(&path(), key));
     config.problems.iter().find(|problem| {
         problem.severity.is_error()
             && problem.source == project.display(&path())

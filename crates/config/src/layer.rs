@@ -7,7 +7,7 @@ use interlinked_project::{Environment, json};
 use serde_json::Value;
 
 use crate::problem::{Notes, Problem, Severity};
-use crate::shape::{Place, is_remark};
+use crate::shape::Place;
 use crate::{Family, File, KEYS, Key};
 
 /// The hook parses every file on every call.
@@ -61,7 +61,7 @@ pub(crate) fn of_file(file: File, bytes: &[u8], notes: &mut Notes) -> Vec<Settin
 }
 
 fn member(file: File, name: &str, value: Value, notes: &mut Notes) -> Option<Setting> {
-    if value.is_null() || is_remark(name) {
+    if value.is_null() || json::is_remark(name) {
         return None;
     }
     let Some(key) = KEYS.iter().find(|key| key.family == file.family && key.name() == name) else {
@@ -80,7 +80,7 @@ fn member(file: File, name: &str, value: Value, notes: &mut Notes) -> Option<Set
 /// Names a key that is not in the table for this file.
 fn stray(file: File, name: &str, value: &Value, notes: &mut Notes) {
     if name == "version" {
-        if value != 1.0 && value != "1" {
+        if !json::is_version(value, 1) {
             notes.add(Severity::Unsupported, name, "only version 1 is known; it is read as that");
         }
     } else if file.family.unsupported().any(|unsupported| unsupported == name) {

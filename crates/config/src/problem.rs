@@ -104,6 +104,7 @@ impl Notes<'_> {
             json::Error::Syntax { message, line, column, .. } => {
                 (Some(Position { line: *line, column: *column }), message.clone())
             }
+            json::Error::Invalid { fault, .. } => (None, fault.clone()),
         };
         self.ignore_file(position, &cause);
     }

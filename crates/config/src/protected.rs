@@ -87,6 +87,17 @@ impl Globs {
     }
 }
 
+/// Why `glob` will not match what its author meant, as a sentence that starts with it.
+pub fn glob_fault(glob: &str) -> Option<String> {
+    // A backslash escapes the next character, and few names need that of anything but a bracket.
+    let is_separator = |after: &str| !after.starts_with(|c| "[]{}()!?, #".contains(c));
+    if glob.split('\\').skip(1).any(is_separator) {
+        return Some(format!("{glob} has a backslash where folders are separated by `/`"));
+    }
+    let cause = fast_glob::validate(glob).err()?;
+    Some(format!("{glob} is not a valid glob ({cause})"))
+}
+
 fn pattern(glob: &str, home: Option<&Path>) -> String {
     let is_anchored = glob.trim_end_matches('/').contains('/');
     let glob = glob.trim_start_matches("./").trim_end_matches("/**").trim_end_matches('/');

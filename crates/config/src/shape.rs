@@ -3,6 +3,7 @@
 use std::fmt;
 
 use interlinked_model::text::shorten;
+use interlinked_project::json::is_remark;
 use jiff::{Timestamp, civil, tz::TimeZone};
 use serde_json::{Map, Value};
 
@@ -219,11 +220,6 @@ fn drop_unknown(fields: &[Field], members: &mut Map<String, Value>, at: Place, n
         }
         is_known && !value.is_null()
     });
-}
-
-/// Keys such as `$schema`, `_comment` and `//`, which people add to JSON for other readers.
-pub fn is_remark(name: &str) -> bool {
-    name.starts_with(['$', '_']) || name.starts_with("//")
 }
 
 impl fmt::Display for Shape {

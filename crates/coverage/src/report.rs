@@ -56,7 +56,7 @@ impl Report {
         }
         let written_at = file.modified().map_err(|error| fail(&error))?;
         let bytes = files::read_optional(&path).map_err(|error| fail(&error))?.unwrap_or_default();
-        let (_, text) = json::decode(&path, &bytes).map_err(|_| fail(&"it is not UTF-8"))?;
+        let (_, text) = json::decode(&path, &bytes).map_err(|error| fail(&error.cause()))?;
         let (format, raw) = match text.trim_start().starts_with('<') {
             true => (Format::Cobertura, cobertura::parse(text)),
             false => (Format::Lcov, lcov::parse(text)),

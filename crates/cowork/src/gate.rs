@@ -91,7 +91,8 @@ fn unseen_delete(effects: &[Effect]) -> Option<Objection> {
 }
 
 fn forbidden(policy: &Policy, tool: &str, touches: &[Touch]) -> Option<Objection> {
-    let (rule, what) = if policy.denied_tools.iter().any(|denied| denied == tool) {
+    let names_tool = |denied: &String| denied.trim().eq_ignore_ascii_case(tool);
+    let (rule, what) = if policy.denied_tools.iter().any(names_tool) {
         ("cowork.denied-tool", tool.into())
     } else {
         let is_reached = |place: &&_| touches.iter().any(|touch| touch.reaches(place));

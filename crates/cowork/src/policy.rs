@@ -32,18 +32,22 @@ impl Policy {
 
     /// A key that is not understood is an error, since it may have been meant to forbid something.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let value =
-            json::read(path)?.ok_or_else(|| Error::unusable(path, "it is missing or empty"))?;
         let policy: Self =
-            serde_path_to_error::deserialize(value).map_err(|why| Error::unusable(path, why))?;
+            json::read_as(path)?.ok_or_else(|| Error::unusable(path, "it is missing or empty"))?;
         if policy.schema != SCHEMA {
             let why = format!("it has schema {}, and this release reads {SCHEMA}", policy.schema);
             return Err(Error::unusable(path, why));
         }
-        match policy.denied_paths.iter().find(|denied| !denied.is_absolute()) {
-            Some(denied) => Err(Error::unusable(path, format!("{denied:?} does not start with /"))),
-            None => Ok(policy),
-        }
+        let fault = policy.denied_paths.iter().find_map(|denied| {
+            if !denied.is_absolute() {
+                Some(format!("{denied:?} does not start with /"))
+            } else if denied.to_string_lossy().contains('*') {
+                Some(format!("{denied:?} is a pattern; name a file, or a folder for all in it"))
+            } else {
+                None
+            }
+        });
+        fault.map_or(Ok(policy), |fault| Err(Error::unusable(path, fault)))
     }
 }
 

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use interlinked_project::files::resolve;
 use interlinked_project::git::Repository;
 
+use crate::lines::{appended, find, without};
+
 const COMMENT: &str = "# Personal; added by interlinked";
 
 pub fn path(repository: &Repository) -> PathBuf {
@@ -38,24 +40,13 @@ pub fn lines(repository: &Repository, file: &Path, within: &str) -> Option<Strin
 }
 
 pub fn add(content: &[u8], lines: &str) -> Vec<u8> {
-    if find(content, lines).is_some() {
-        return content.to_vec();
-    }
-    let line_end = if content.last().is_some_and(|&last| last != b'\n') { "\n" } else { "" };
-    [content, line_end.as_bytes(), lines.as_bytes()].concat()
+    if find(content, lines).is_some() { content.to_vec() } else { appended(content, lines) }
 }
 
 pub fn remove(content: &[u8], lines: &str) -> Vec<u8> {
-    match find(content, lines) {
-        Some(at) => [&content[..at], &content[at + lines.len()..]].concat(),
-        None => content.to_vec(),
-    }
+    without(content, find(content, lines))
 }
 
 pub fn has_ours(content: &[u8]) -> bool {
     find(content, COMMENT).is_some()
-}
-
-fn find(content: &[u8], text: &str) -> Option<usize> {
-    content.windows(text.len()).position(|window| window == text.as_bytes())
 }

@@ -6,13 +6,14 @@
 
 use std::fs::{self, Permissions};
 use std::io;
+use std::ops::Range;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use interlinked_model::text::{is_listed, shell_quote};
 use interlinked_project::{Project, files};
 
-use crate::Error;
+use crate::{Error, lines};
 
 pub const PRE_COMMIT: &str = "pre-commit";
 pub const PRE_PUSH: &str = "pre-push";
@@ -55,7 +56,8 @@ impl GitHook {
 
     /// Whether git would run our block.
     pub fn is_installed(&self) -> bool {
-        is_executable(&self.path) && self.script().is_some_and(|script| script.contains(BEGIN))
+        let runs_block = |script: Vec<u8>| is_shell(&script) && block_in(&script).is_some();
+        is_executable(&self.path) && self.script().is_some_and(runs_block)
     }
 
     pub fn install(&self, project: &Project, program: &Path) -> Result<(), Error> {
@@ -66,13 +68,20 @@ impl GitHook {
     }
 
     fn write(&self, block: &str) -> io::Result<()> {
-        let script = self.script().map(|script| without_block(&script));
-        let is_own = script.as_ref().is_some_and(|script| *script == [SHEBANG, OWN].concat());
-        let editable =
-            script.filter(|script| is_own || is_shell(script) && is_executable(&self.path));
-        if let Some((first, rest)) = editable.as_ref().and_then(|script| script.split_once('\n')) {
-            files::write_preserving(&self.path, format!("{first}\n{block}{rest}").as_bytes())?;
-            return if is_own { make_executable(&self.path) } else { Ok(()) };
+        let script = self.script();
+        let rest = script.as_deref().map(|script| lines::without(script, block_in(script)));
+        if let Some(rest) = rest {
+            let is_own = is_own(&rest);
+            if is_own || is_shell(&rest) && is_executable(&self.path) {
+                let rest = if is_own { [SHEBANG, OWN].concat().into() } else { rest };
+                let (first, rest) = rest.split_at(first_line(&rest).len());
+                files::write_preserving(&self.path, &[first, block.as_bytes(), rest].concat())?;
+                return if is_own { make_executable(&self.path) } else { Ok(()) };
+            }
+            // What is set aside must not run the block a second time.
+            if Some(&rest) != script.as_ref() {
+                files::write_preserving(&self.path, &rest)?;
+            }
         }
         if self.path.symlink_metadata().is_ok() {
             if self.set_aside().symlink_metadata().is_ok() {
@@ -89,24 +98,22 @@ impl GitHook {
 
     /// Returns whether there was anything to take out.
     pub fn uninstall(&self) -> Result<bool, Error> {
-        let Some(script) = self.script().filter(|script| script.contains(BEGIN)) else {
-            return Ok(false);
-        };
-        let rest = without_block(&script);
-        let done = match rest == [SHEBANG, OWN].concat() {
+        let script = self.script().unwrap_or_default();
+        let Some(block) = block_in(&script) else { return Ok(false) };
+        let rest = lines::without(&script, Some(block));
+        let done = match is_own(&rest) {
             true if self.set_aside().symlink_metadata().is_ok() => {
                 fs::rename(self.set_aside(), &self.path)
             }
             true => fs::remove_file(&self.path),
-            false => files::write_preserving(&self.path, rest.as_bytes()),
+            false => files::write_preserving(&self.path, &rest),
         };
         done.map(|()| true).map_err(Error::io("write", &self.path))
     }
 
     /// A symlink's script may serve other hooks too, so it is not ours to edit.
-    fn script(&self) -> Option<String> {
-        let bytes = files::read_optional(&self.path).ok()?.filter(|_| !self.path.is_symlink())?;
-        String::from_utf8(bytes).ok()
+    fn script(&self) -> Option<Vec<u8>> {
+        files::read_optional(&self.path).ok()?.filter(|_| !self.path.is_symlink())
     }
 
     fn set_aside(&self) -> PathBuf {
@@ -138,16 +145,27 @@ impl GitHook {
     }
 }
 
-fn without_block(script: &str) -> String {
-    let around =
-        script.split_once(BEGIN).and_then(|(before, rest)| Some((before, rest.split_once(END)?.1)));
-    around.map_or_else(|| script.into(), |(before, after)| [before, after].concat())
+fn block_in(script: &[u8]) -> Option<Range<usize>> {
+    let start = lines::find(script, BEGIN)?.start;
+    Some(start..start + lines::find(&script[start..], END)?.end)
 }
 
-fn is_shell(script: &str) -> bool {
-    let line = script.strip_prefix("#!").and_then(|rest| rest.split_once('\n'));
-    let mut words = line.into_iter().flat_map(|(line, _)| line.split([' ', '/']));
-    words.any(|word| is_listed("sh bash dash zsh ksh", word))
+/// Whether we made the script, which is given without the block.
+fn is_own(script: &[u8]) -> bool {
+    lines::find(script, &[SHEBANG, OWN].concat()) == Some(0..script.len())
+}
+
+/// With CRLF it is none, since the system then looks for a program whose name ends in CR.
+fn is_shell(script: &[u8]) -> bool {
+    let line = String::from_utf8_lossy(first_line(script));
+    let program = line.strip_prefix("#!").and_then(|rest| rest.strip_suffix('\n'));
+    let mut words = program.unwrap_or_default().split([' ', '/']);
+    !line.contains('\r') && words.any(|word| is_listed("sh bash dash zsh ksh", word))
+}
+
+/// With its end.
+fn first_line(script: &[u8]) -> &[u8] {
+    script.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default()
 }
 
 fn is_executable(path: &Path) -> bool {

@@ -12,6 +12,7 @@ mod exclude;
 pub mod git_hook;
 pub mod health;
 mod inventory;
+mod lines;
 mod manifest;
 mod originals;
 mod ownership;

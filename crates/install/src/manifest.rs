@@ -66,9 +66,7 @@ impl Manifest {
         }
         let corrupt = |problem: String| Error::Manifest { path: path.clone(), problem };
         let value = json::read(&path).map_err(|error| match error {
-            json::Error::Syntax { message, line, column, .. } => {
-                corrupt(format!("{message} at line {line}, column {column}"))
-            }
+            json::Error::Syntax { .. } => corrupt(error.cause()),
             other => other.into(),
         })?;
         let value = value.ok_or_else(|| corrupt("it is empty".into()))?;

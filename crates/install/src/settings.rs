@@ -149,11 +149,7 @@ fn member_or(object: &CstObject, name: &str, empty: Value) -> CstObjectProp {
 }
 
 pub fn has_comment(node: &CstNode) -> bool {
-    any_node(node, &CstNode::is_comment)
-}
-
-pub fn any_node(node: &CstNode, test: &dyn Fn(&CstNode) -> bool) -> bool {
-    test(node) || node.children().iter().any(|child| any_node(child, test))
+    node.is_comment() || node.children().iter().any(has_comment)
 }
 
 #[cfg(test)]

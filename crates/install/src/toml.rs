@@ -105,14 +105,9 @@ fn plain(item: &Item) -> Value {
     item.as_str().map(Value::from).or(item.as_integer().map(Value::from)).unwrap_or_default()
 }
 
-fn parse<'t>(path: &Path, text: &'t str) -> Result<Document<&'t str>, json::Error> {
+pub fn parse<'t>(path: &Path, text: &'t str) -> Result<Document<&'t str>, json::Error> {
     Document::parse(text).map_err(|error| {
-        let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
-        json::Error::Syntax {
-            path: path.into(),
-            message: error.message().trim().into(),
-            line: before.matches('\n').count() + 1,
-            column: before.rsplit('\n').next().unwrap_or_default().chars().count() + 1,
-        }
+        let offset = error.span().map_or(0, |span| span.start);
+        json::Error::at(path, text, offset, error.message().trim())
     })
 }

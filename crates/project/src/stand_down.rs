@@ -31,6 +31,9 @@ pub struct Marker {
 }
 
 impl Marker {
+    /// Its fields, separated by spaces.
+    pub const KEYS: &str = "disabled scope version at reason by expires_at";
+
     pub fn new(at: Timestamp) -> Self {
         let scope = "project".into();
         Self {

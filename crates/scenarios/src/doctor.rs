@@ -7,6 +7,7 @@ use interlinked_model::text::is_listed;
 use interlinked_obligations::{self as obligations, Book, Standing};
 use interlinked_project::Project;
 use interlinked_project::files::is_program;
+use interlinked_project::json::is_remark;
 use interlinked_shell::simple_commands;
 use serde::Serialize;
 
@@ -72,7 +73,7 @@ fn unknown_keys(policy: &Policy) -> Vec<Remark> {
     let places = places.chain(policy.projects.iter().map(|it| (it.id.clone(), &it.unknown)));
     let mut remarks = Vec::new();
     for (place, keys) in places.chain(policy.cases().map(|it| (it.name(), &it.scenario.unknown))) {
-        let keys = keys.keys().filter(|key| !key.starts_with(['$', '_', '/']));
+        let keys = keys.keys().filter(|key| !is_remark(key));
         remarks.extend(keys.map(|key| (Outcome::Warn, format!("{place}: `{key}` is ignored"))));
     }
     remarks

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
+use interlinked_config::glob_fault;
 use interlinked_obligations::{Obligation, covers};
 use interlinked_project::{Project, json};
 use serde::{Deserialize, Serialize};
@@ -106,7 +107,7 @@ impl Policy {
     }
 
     fn read(path: &Path, name: &str) -> Result<Option<Self>, Error> {
-        match json::read(path)? {
+        match json::read_own(path)? {
             None if path.exists() => {
                 Err(Error::Invalid { file: name.into(), fault: "it is empty".into() })
             }
@@ -163,7 +164,7 @@ impl Policy {
         let mut names = HashSet::new();
         let mut all = (self.projects.iter().map(|package| package.id.clone()))
             .chain(self.cases().map(|case| case.name()));
-        if self.version != 1.0 && self.version != "1" {
+        if !json::is_version(&self.version, 1) {
             Some(format!("it is version {}, and only version 1 is known", self.version))
         } else if let Some(name) = all.find(|name| !names.insert(name.clone())) {
             Some(format!("{name} is there twice"))
@@ -209,12 +210,14 @@ impl Package {
                 .components()
                 .any(|it| matches!(it, Component::RootDir | Component::ParentDir))
         };
-        let is_bad = |glob: &&String| glob.starts_with('!') || fast_glob::validate(glob).is_err();
+        let excludes = |glob: &&String| glob.starts_with('!');
         let is_hollow = |it: &&Scenario| it.command.trim().is_empty() || it.affects.is_empty();
         if let Some(path) = globs().chain(&self.shared).chain([&self.root]).find(leaves) {
             Some(format!("names {path}, which is outside its folder"))
-        } else if let Some(glob) = globs().find(is_bad) {
+        } else if let Some(glob) = globs().find(excludes) {
             Some(format!("has {glob}, which is not a glob for files to include"))
+        } else if let Some(fault) = globs().find_map(|glob| glob_fault(glob)) {
+            Some(format!("has a bad glob: {fault}"))
         } else if let Some(scenario) = self.scenarios.iter().find(is_hollow) {
             Some(format!("has a scenario, {}, whose `command` or `affects` is empty", scenario.id))
         } else if self.mode == Mode::Required

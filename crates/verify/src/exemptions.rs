@@ -1,8 +1,9 @@
 //! `verify-suppressions.json`: by file or glob, the checks that do not apply.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use fast_glob::glob_match;
+use interlinked_config::glob_fault;
 use interlinked_model::Finding;
 use interlinked_project::{Project, json};
 use serde_json::Value;
@@ -15,22 +16,13 @@ pub struct Exemptions {
     entries: Vec<(String, String)>,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum ExemptionsError {
-    #[error(transparent)]
-    Json(#[from] json::Error),
-    #[error("in {}, {place} is not an object", path.display())]
-    Shape { path: PathBuf, place: String },
-    #[error("{} has version {version}, which is not one that we read", path.display())]
-    Version { path: PathBuf, version: Value },
-}
-
 impl Exemptions {
     /// A file without a `version` has version 1, as the TypeScript tool writes it.
-    pub fn load(project: &Project) -> Result<Self, ExemptionsError> {
+    pub fn load(project: &Project) -> Result<Self, json::Error> {
         let path = project.config_dir.join(FILE);
-        let Some(whole) = json::read(&path)? else { return Ok(Self::default()) };
-        let misshapen = |place| ExemptionsError::Shape { path: path.clone(), place };
+        let Some(whole) = json::read_own(&path)? else { return Ok(Self::default()) };
+        let invalid = |fault| json::Error::invalid(&path, fault);
+        let misshapen = |place: String| invalid(format!("{place} is not an object"));
         let mut entries = Vec::new();
         for (glob, checks) in whole.as_object().ok_or_else(|| misshapen("the top level".into()))? {
             match (glob.as_str(), checks) {
@@ -38,15 +30,22 @@ impl Exemptions {
                     if let Some((check, _)) = checks.iter().find(|(_, why)| !why.is_object()) {
                         return Err(misshapen(format!("{check:?} of {glob:?}")));
                     }
+                    // A file's own name need not be a valid glob.
+                    if let Some(fault) =
+                        glob_fault(glob).filter(|_| !project.root.join(glob).exists())
+                    {
+                        return Err(invalid(fault));
+                    }
                     let glob = glob.trim_start_matches("./").trim_end_matches('/');
                     entries.extend(checks.keys().map(|check| (glob.to_owned(), check.clone())));
                 }
-                ("version", version) if *version == 1 => {}
+                ("version", version) if json::is_version(version, 1) => {}
                 ("version", version) => {
-                    return Err(ExemptionsError::Version { path, version: version.clone() });
+                    return Err(invalid(format!(
+                        "it has version {version}, and we read version 1"
+                    )));
                 }
-                // A remark, such as `$schema` or `_comment`.
-                (name, _) if name.starts_with(['$', '_', '/']) => {}
+                (name, _) if json::is_remark(name) => {}
                 _ => return Err(misshapen(format!("{glob:?}"))),
             }
         }

@@ -17,7 +17,7 @@ mod sources;
 mod survey;
 
 pub use choice::{Choice, UnknownCheck};
-pub use exemptions::{Exemptions, ExemptionsError};
+pub use exemptions::Exemptions;
 pub use floor::{Floor, FloorError, Fold};
 pub use gap::Gap;
 pub use sarif::sarif;

@@ -117,7 +117,7 @@ fn comments_and_the_suppressions_file_apply_to_every_check() {
     assert_snapshot!(world.scrub(&world.run("interlinked verify", "").to_string()), @r#"
     exit 1
     --- stderr
-    error: in /world/home/code/shop/.interlinked/verify-suppressions.json, "new.js" is not an object
+    error: cannot use /world/home/code/shop/.interlinked/verify-suppressions.json: "new.js" is not an object
     hint: nothing was checked; its form is {"src/old/**": {"skipped_tests": {"reason": "..."}}}
     "#);
 }

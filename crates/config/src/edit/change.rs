@@ -68,11 +68,8 @@ impl Change {
             (Operation::Set(text), Some(current)) if current == **text => {}
             (Operation::Set(text), _) => set(text.as_str().into()),
             (Operation::SetField { entry, field, text }, _) => {
-                let entry = object.object_value_or_set(self.key).object_value_or_set(entry);
-                match json::member(&entry, field) {
-                    Some(member) => member.set_value(text.as_str().into()),
-                    None => drop(entry.append(field, text.as_str().into())),
-                }
+                let entry = object_in(&object_in(object, self.key)?, entry)?;
+                json::set_member(&entry, field, &text.as_str().into());
             }
             (Operation::Switch(is_on), _) => set((*is_on).into()),
             (Operation::Unset, _) => {
@@ -119,4 +116,13 @@ impl Change {
         }
         Some(())
     }
+}
+
+/// The object that counts under `name`, made in place of whatever else is there.
+fn object_in(object: &CstObject, name: &str) -> Option<CstObject> {
+    let existing = || json::member(object, name)?.object_value();
+    existing().or_else(|| {
+        json::set_member(object, name, &Value::Object(Default::default()));
+        existing()
+    })
 }

@@ -3,7 +3,12 @@
 //! A file with a repeated table or key is not TOML, and no parser edits it. So the text is cut
 //! into statements that each parse, and those are kept, moved or dropped whole.
 
+use std::path::Path;
+
+use interlinked_project::json;
 use toml_edit::{Document, Item, Table};
+
+use crate::toml;
 
 /// The second is the older name.
 const KEYS: [&str; 2] = ["hooks", "codex_hooks"];
@@ -36,7 +41,8 @@ struct Statement<'a> {
 }
 
 /// The error says where the text is not TOML.
-pub fn read(text: &str) -> Result<Flag, String> {
+pub fn read(bytes: &[u8]) -> Result<Flag, String> {
+    let (_, text) = decode(bytes)?;
     let statements = statements(text)?;
     let tables = statements.iter().filter(|s| s.role == Role::Table).count();
     let flags: Vec<_> = statements.iter().filter(|s| matches!(s.role, Role::Flag(_))).collect();
@@ -51,8 +57,9 @@ pub fn read(text: &str) -> Result<Flag, String> {
     })
 }
 
-/// `text` with one `[features]` table and a single `hooks = true`. Comments and line ends stay.
-pub fn turn_on(text: &str) -> Result<String, String> {
+/// The text with one `[features]` table and a single `hooks = true`. Comments and line ends stay.
+pub fn turn_on(bytes: &[u8]) -> Result<String, String> {
+    let (bom, text) = decode(bytes)?;
     let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let ended = if text.is_empty() || text.ends_with('\n') { "" } else { line_end };
     let text = format!("{text}{ended}");
@@ -85,8 +92,8 @@ pub fn turn_on(text: &str) -> Result<String, String> {
     } else if !is_set {
         table = format!("[features]{line_end}hooks = true{line_end}");
     }
-    let repaired = head + &table + &tail;
-    match read(&repaired)? {
+    let repaired = [bom, &head, &table, &tail].concat();
+    match read(repaired.as_bytes())? {
         Flag::On => Ok(repaired),
         _ => Err("set a single `hooks = true` under `[features]`".into()),
     }
@@ -99,8 +106,7 @@ fn statements(text: &str) -> Result<Vec<Statement<'_>>, String> {
         end += line.len();
         let Ok(statement) = Document::parse(&text[start..end]) else { continue };
         let features = statement.get("features");
-        let role = if text[start..end].trim_start_matches(['\u{feff}', ' ', '\t']).starts_with('[')
-        {
+        let role = if text[start..end].trim_start_matches([' ', '\t']).starts_with('[') {
             is_top = false;
             is_inside = features.and_then(Item::as_table).is_some_and(|table| !table.is_implicit());
             if is_inside { Role::Table } else { Role::OtherTable }
@@ -139,12 +145,12 @@ fn comment_of(statement: &str) -> &str {
 }
 
 fn parse(text: &str) -> Result<Document<&str>, String> {
-    Document::parse(text).map_err(|error| {
-        let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
-        let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
-        let line = before.matches('\n').count() + 1;
-        format!("{} at line {line}, column {column}", error.message().trim())
-    })
+    toml::parse(Path::new(""), text).map_err(|error| error.cause())
+}
+
+/// The byte-order mark, and the text after it.
+fn decode(bytes: &[u8]) -> Result<(&str, &str), String> {
+    json::decode(Path::new(""), bytes).map_err(|error| error.cause())
 }
 
 #[cfg(test)]
@@ -163,9 +169,9 @@ mod tests {
             ("[features]\nhooks = true\nhooks = true", Flag::Repeated),
             ("[features]\n[features]", Flag::Repeated),
         ] {
-            assert_eq!(read(text), Ok(flag), "{text}");
+            assert_eq!(read(text.as_bytes()), Ok(flag), "{text}");
         }
-        assert!(read("a = 1\nb = \n").unwrap_err().contains("line 2"));
+        assert!(read(b"a = 1\nb = \n").unwrap_err().contains("line 2"));
     }
 
     #[test]
@@ -176,7 +182,7 @@ mod tests {
             ("[features]\na = 1\n[b]\n", "[features]\nhooks = true\na = 1\n[b]\n"),
             ("[features]\r\n  hooks=false # no\r\n", "[features]\r\n  hooks=true # no\r\n"),
             ("features.codex_hooks = false\n", "features.hooks = true\n"),
-            ("features.a = 1\n", "features.hooks = true\nfeatures.a = 1\n"),
+            ("\u{feff}features.a = 1\n", "\u{feff}features.hooks = true\nfeatures.a = 1\n"),
             ("features = { a = 1, hooks = 'no' }\n", "features = { a = 1, hooks = true }\n"),
             (
                 "[features]\ncodex_hooks = true\nhooks = false # why\n",
@@ -187,12 +193,12 @@ mod tests {
                 "[features]\na = [\n[1],\n]\n# again\nhooks = true\n[b]\nhooks = false\n",
             ),
         ] {
-            assert_eq!(turn_on(before).as_deref(), Ok(after));
+            assert_eq!(turn_on(before.as_bytes()).as_deref(), Ok(after));
         }
     }
 
     #[test]
     fn does_not_choose_between_other_repeated_keys() {
-        assert!(turn_on("[features]\na = 1\n[features]\na = 2\n").is_err());
+        assert!(turn_on(b"[features]\na = 1\n[features]\na = 2\n").is_err());
     }
 }

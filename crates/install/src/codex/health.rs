@@ -4,6 +4,7 @@ use std::path::Path;
 
 use interlinked_clients::{CODEX, Scope};
 use interlinked_model::text::shell_quote;
+use interlinked_project::files;
 
 use super::features::{self, Flag};
 use super::trust::Trust;
@@ -38,8 +39,9 @@ fn flag(places: Places, installed: Scope) -> Check {
         let path = config_path(places, scope);
         let file = places.project.display(&path);
         let is_repairable = scope != Scope::User || installed == Scope::User;
-        let text = std::fs::read_to_string(&path).unwrap_or_default();
-        let (problem, is_repairable) = match features::read(&text) {
+        let bytes = files::read_optional(&path).map_err(|cause| cause.to_string());
+        let flag = bytes.and_then(|bytes| features::read(&bytes.unwrap_or_default()));
+        let (problem, is_repairable) = match flag {
             Ok(Flag::Off) if !is_on => ("turns hooks off, so ours are inert".into(), true),
             Ok(Flag::Repeated) => ("repeats `[features]` or its `hooks`".into(), is_repairable),
             Ok(flag) => {

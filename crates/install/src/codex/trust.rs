@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use interlinked_clients::Scope;
 use interlinked_model::text::sha256_hex;
-use interlinked_project::files::resolve;
+use interlinked_project::files::{read_optional, resolve};
 use serde_json::json;
 use toml_edit::{DocumentMut, Item};
 
@@ -16,8 +16,8 @@ pub struct Trust(DocumentMut);
 impl Trust {
     /// A config that cannot be read approves nothing.
     pub fn load(places: Places) -> Self {
-        let text = std::fs::read_to_string(super::config_path(places, Scope::User));
-        Self(text.ok().and_then(|text| text.parse().ok()).unwrap_or_default())
+        let bytes = read_optional(&super::config_path(places, Scope::User)).ok().flatten();
+        Self(bytes.and_then(|it| str::from_utf8(&it).ok()?.parse().ok()).unwrap_or_default())
     }
 
     /// Codex asks about the folder, then its repository, then a linked worktree's main checkout.

@@ -3,7 +3,6 @@
 //! Measured on the releases in the table of clients. Claude Code also drops the file over any
 //! setting that its schema rejects; of those, only `permissions` and `PreToolUse` are checked.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use interlinked_clients::{CLAUDE, CODEX, Client, DROID, Format, GROK};
@@ -11,10 +10,10 @@ use interlinked_model::EventKind;
 use interlinked_model::text::is_listed;
 use interlinked_project::json;
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstNode, CstRootNode};
+use jsonc_parser::cst::CstRootNode;
 use serde_json::Value;
 
-use crate::settings::{any_node, has_comment};
+use crate::settings::has_comment;
 use crate::survey::{self, elements};
 
 const HANDLER_TYPES: &str = "agent command http mcp_tool prompt";
@@ -46,7 +45,7 @@ fn syntax(client: &Client, path: &Path, bytes: &[u8]) -> Option<String> {
         Some("a comment".into())
     } else if let Err(error) = CstRootNode::parse(text, &no_trailing_commas) {
         Some(format!("a trailing comma in line {}", error.line_display()))
-    } else if client.strict_keys.is_some() && any_node(&tree, &repeats_a_key) {
+    } else if client.strict_keys.is_some() && !json::repeats(bytes).is_empty() {
         Some("a repeated key".into())
     } else {
         let error = serde_json::from_str::<Value>(text).err().filter(|_| !client.reads_comments)?;
@@ -93,12 +92,6 @@ fn kimi(settings: &Value) -> Option<String> {
     };
     let mut events = settings["hooks"].as_object()?.iter();
     events.find_map(|(event, list)| elements(list).iter().find_map(|entry| problem(event, entry)))
-}
-
-fn repeats_a_key(node: &CstNode) -> bool {
-    let mut seen = BTreeSet::new();
-    let members = node.as_object().map(|object| object.properties()).unwrap_or_default();
-    members.iter().any(|member| !seen.insert(member.decoded_name()))
 }
 
 fn is_group(group: &Value) -> bool {

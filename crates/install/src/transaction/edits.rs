@@ -138,11 +138,10 @@ impl Transaction<'_> {
         self.originals.without_us(path, current.as_deref(), |bytes| Ok(bytes.into()), |_| false)
     }
 
-    fn with_toml<T>(&self, path: &Path, work: fn(&str) -> Result<T, String>) -> Result<T, Error> {
+    fn with_toml<T>(&self, path: &Path, work: fn(&[u8]) -> Result<T, String>) -> Result<T, Error> {
         let refuse = |problem| Error::Features { path: path.to_owned(), problem };
         let bytes = self.stage.read(path).map_err(|error| refuse(error.to_string()))?;
-        let text = String::from_utf8(bytes.unwrap_or_default());
-        work(&text.map_err(|_| refuse("it is not UTF-8".into()))?).map_err(refuse)
+        work(&bytes.unwrap_or_default()).map_err(refuse)
     }
 
     pub(super) fn edit(

@@ -12,7 +12,7 @@ use super::entry::Entry;
 
 /// Not `.jsonl`, which would make it a log to whatever reads the record.
 const FILE: &str = "findings-floor.ndjson";
-const VERSION: u64 = 1;
+const VERSION: u32 = 1;
 
 #[derive(Debug, thiserror::Error)]
 pub enum FloorError {
@@ -44,7 +44,7 @@ impl Floor {
                 return Err(bad(problem.into()));
             };
             match (value.get("version"), value["adopted"].as_str()) {
-                (Some(version), _) if *version == VERSION => {}
+                (Some(version), _) if json::is_version(version, VERSION) => {}
                 (Some(version), _) => {
                     let (path, version) = (path.to_owned(), version.clone());
                     return Err(FloorError::Version { path, version });
@@ -67,9 +67,10 @@ impl Floor {
             [head].into_iter().chain(adopted).chain(self.entries.iter().map(|it| json!(it)));
         // Git may have checked it out with CRLF.
         let was = files::read_optional(path)?.unwrap_or_default();
-        let end = if was.ends_with(b"\r\n") { "\r\n" } else { "\n" };
+        let (bom, was) = json::decode(path, &was).unwrap_or_default();
+        let end = if was.contains("\r\n") { "\r\n" } else { "\n" };
         let text: String = lines.map(|line| line.to_string() + end).collect();
-        files::write_preserving(path, text.as_bytes())
+        files::write_preserving(path, [bom, &text].concat().as_bytes())
     }
 }
 
