@@ -50,7 +50,7 @@ impl Settings {
         for path in FILES.map(|name| project.config_dir.join(name)) {
             let file = project.display(&path);
             let invalid = |fault| Error::Setting { file: file.clone(), fault };
-            let members = match json::read(&path)? {
+            let members = match json::read_own(&path)? {
                 None => continue,
                 Some(Value::Object(members)) => members,
                 Some(_) => return Err(invalid("expected an object, `{ … }`".into())),
