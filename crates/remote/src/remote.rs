@@ -1,9 +1,9 @@
+use std::thread;
 use std::time::Duration;
-use std::{fs, thread};
 
-use interlinked_config::{Config, Family, Problem, Severity};
+use interlinked_config::{Config, Family, Problem, Severity, Source};
 use interlinked_model::text::is_listed;
-use interlinked_project::Project;
+use interlinked_project::{Project, json};
 use interlinked_protocol::route::{self, Health, Workspaces};
 use interlinked_protocol::{Call, Code, Recent, Scope, WAS_REDACTED};
 use interlinked_secrets::redact;
@@ -42,7 +42,7 @@ impl<'a> Remote<'a> {
     /// checkout's own list, or to the server of a weaker setting.
     pub fn settings(project: &Project) -> Result<Config> {
         let (config, path) = (Config::load(project), Family::Config.personal().path(project));
-        let names_server = || fs::read_to_string(&path).is_ok_and(|it| it.contains("server_url"));
+        let names_server = || json::mentions(&path, "server_url");
         let is_of_it =
             |it: &&Problem| it.severity == Severity::Broken && it.source == project.display(&path);
         match config.problems.iter().find(is_of_it).filter(|_| names_server()) {
