@@ -51,12 +51,9 @@ impl Settings {
     /// The defaults while there is no file.
     pub fn load(data_dir: &Path) -> io::Result<Self> {
         let path = Self::path(data_dir);
-        let Some(value) = json::read(&path).map_err(io::Error::other)? else {
-            return Ok(Self::default());
-        };
-        let settings = Self::deserialize(value).map_err(|error| error.to_string());
-        let checked = settings.and_then(|settings| settings.check().map(|()| settings));
-        checked.map_err(|why| io::Error::other(format!("cannot use {}: {why}", path.display())))
+        let settings: Self = json::read_as(&path).map_err(io::Error::other)?.unwrap_or_default();
+        settings.check().map_err(|why| io::Error::other(json::Error::invalid(&path, why)))?;
+        Ok(settings)
     }
 
     pub fn check(&self) -> Result<(), String> {
@@ -73,8 +70,9 @@ impl Settings {
     }
 
     pub fn save(&self, data_dir: &Path) -> io::Result<()> {
-        let text = serde_json::to_string_pretty(self)? + "\n";
-        files::write_private(&Self::path(data_dir), text.as_bytes())
+        let path = Self::path(data_dir);
+        let text = json::updated(&path, &serde_json::to_value(self)?).map_err(io::Error::other)?;
+        files::write_private(&path, text.as_bytes())
     }
 
     /// The size at which a log is rotated.
