@@ -64,7 +64,11 @@ impl Args {
             config_dir: project.config_dir.clone(),
             stood_down_by: stand_down::active(project, now).map(|(path, _)| project.display(&path)),
             settings: KEYS.iter().map(|key| Row::new(key, &config)).collect(),
-            problems: catalogue::problems(project, &config, now),
+            problems: [
+                catalogue::problems(project, &config, now),
+                interlinked_doctor::unusable_settings(project, &config),
+            ]
+            .concat(),
             data_dir: config.data_dir,
             args: self,
         })?;

@@ -14,6 +14,7 @@ mod mend;
 mod permissions;
 mod record;
 mod server;
+mod settings;
 mod vault;
 
 use std::path::Path;
@@ -25,6 +26,7 @@ use interlinked_install::health::{self, Check};
 use interlinked_install::{Error, Installed, skills};
 use interlinked_project::Project;
 pub use mend::{Mended, mend};
+pub use settings::unusable_settings;
 
 const FIX: &str = "interlinked doctor --fix";
 const SKILLS: &str = "skills";
@@ -43,7 +45,7 @@ pub fn examine(project: &Project, config: &Config, known: Findings) -> Result<Ve
     let installed = installed.unwrap_or_default();
     let log = Log::new(&config.data_dir);
 
-    checks.extend(configuration(known.config_problems));
+    checks.extend(configuration(known.config_problems, &unusable_settings(project, config)));
     checks.extend(legacy::check(project));
     checks.push(record::log(project, &log, known.log_fault, !installed.is_empty()));
     checks.extend(breaches::check(project, &log));
@@ -71,19 +73,19 @@ fn manifest(installed: &Result<Vec<Installed>, Error>) -> Check {
     }
 }
 
-fn configuration(problems: &[Problem]) -> Vec<Check> {
-    let of_problem = |problem: &Problem| {
+/// The guard needs none of the `unusable` files, so they are only warned of.
+fn configuration(problems: &[Problem], unusable: &[Problem]) -> Vec<Check> {
+    let of_problem = |problem: &Problem, is_failure: bool| {
         let fix = match problem.severity {
             Severity::Untrusted => "interlinked trust".into(),
             _ => format!("correct {}", problem.source),
         };
-        let check = if problem.severity.is_error() { Check::fail } else { Check::warn };
+        let check = if is_failure { Check::fail } else { Check::warn };
         check("config", problem.to_string(), fix)
     };
-    match problems {
-        [] => vec![Check::pass("config", "no problems")],
-        problems => problems.iter().map(of_problem).collect(),
-    }
+    let own = problems.iter().map(|problem| of_problem(problem, problem.severity.is_error()));
+    let checks: Vec<_> = own.chain(unusable.iter().map(|it| of_problem(it, false))).collect();
+    if checks.is_empty() { vec![Check::pass("config", "no problems")] } else { checks }
 }
 
 /// A daemon that is not running is the usual case, and no finding.
