@@ -10,6 +10,8 @@ use rustix::fs::{Mode, OFlags};
 
 /// What a file's name starts with until it is whole. A writer that is killed leaves one behind.
 pub const TEMP_PREFIX: &str = ".interlinked-";
+/// Of those among a person's files. Each is locked for as long as its writer lives.
+const LOCKED_PREFIX: &str = ".interlinked-new-";
 
 /// The file's bytes, or `None` when it does not exist. It refuses a device or FIFO, with a
 /// symlink to which a cloned repository could make us read or wait forever.
@@ -32,9 +34,19 @@ pub fn read_optional(path: &Path) -> io::Result<Option<Vec<u8>>> {
 pub fn write_preserving(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = follow_links(path)?;
     fs::create_dir_all(parent(&path))?;
-    let temp = temp_beside(&path, bytes, 0o666)?;
-    if let Ok(existing) = fs::metadata(&path) {
-        temp.as_file().set_permissions(existing.permissions())?;
+    remove_abandoned(parent(&path));
+    let existing = fs::metadata(&path).map(|file| file.permissions()).ok();
+    let mode = existing.as_ref().map_or(0o666, |permissions| permissions.mode() & 0o777);
+    let mut temp = loop {
+        let temp = temp_beside(&path, LOCKED_PREFIX, b"", mode)?;
+        // Until it is locked, another writer may take it for abandoned.
+        if temp.as_file().lock().is_err() || temp.path().exists() {
+            break temp;
+        }
+    };
+    temp.write_all(bytes)?;
+    if let Some(existing) = existing {
+        temp.as_file().set_permissions(existing)?;
     }
     temp.as_file().sync_all()?;
     temp.persist(path).map(drop).map_err(|failed| failed.error)
@@ -44,13 +56,16 @@ pub fn write_preserving(path: &Path, bytes: &[u8]) -> io::Result<()> {
 /// followed. It is not synced to disk, because hooks write these while an agent waits.
 pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(parent(path))?;
-    temp_beside(path, bytes, 0o600)?.persist(path).map(drop).map_err(|failed| failed.error)
+    temp_beside(path, TEMP_PREFIX, bytes, 0o600)?
+        .persist(path)
+        .map(drop)
+        .map_err(|failed| failed.error)
 }
 
 /// As [`write_private`], for a file that must be whole after a power cut too.
 pub fn write_private_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(parent(path))?;
-    let temp = temp_beside(path, bytes, 0o600)?;
+    let temp = temp_beside(path, TEMP_PREFIX, bytes, 0o600)?;
     temp.as_file().sync_all()?;
     temp.persist(path).map(drop).map_err(|failed| failed.error)
 }
@@ -106,9 +121,27 @@ fn parent(path: &Path) -> &Path {
     path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-fn temp_beside(path: &Path, bytes: &[u8], mode: u32) -> io::Result<tempfile::NamedTempFile> {
+/// Nothing else would clear a killed writer's file out of a person's folder.
+fn remove_abandoned(folder: &Path) {
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(LOCKED_PREFIX.as_bytes())
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && let Ok(file) = File::open(entry.path())
+            && file.try_lock().is_ok()
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+fn temp_beside(
+    path: &Path,
+    prefix: &str,
+    bytes: &[u8],
+    mode: u32,
+) -> io::Result<tempfile::NamedTempFile> {
     let mut temp = tempfile::Builder::new()
-        .prefix(TEMP_PREFIX)
+        .prefix(prefix)
         .permissions(Permissions::from_mode(mode))
         .tempfile_in(parent(path))?;
     temp.write_all(bytes)?;
