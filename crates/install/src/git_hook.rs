@@ -83,7 +83,8 @@ impl GitHook {
                 files::write_preserving(&self.path, &rest)?;
             }
         }
-        if self.path.symlink_metadata().is_ok() {
+        let is_taken = self.path.symlink_metadata().is_ok();
+        if is_taken {
             if self.set_aside().symlink_metadata().is_ok() {
                 return Err(io::Error::other(format!(
                     "{} is in the way",
@@ -92,7 +93,10 @@ impl GitHook {
             }
             fs::rename(&self.path, self.set_aside())?;
         }
-        files::write_preserving(&self.path, [SHEBANG, block, OWN].concat().as_bytes())?;
+        files::write_preserving(&self.path, [SHEBANG, block, OWN].concat().as_bytes())
+            .inspect_err(|_| {
+                let _ = is_taken.then(|| fs::rename(self.set_aside(), &self.path));
+            })?;
         make_executable(&self.path)
     }
 

@@ -48,6 +48,15 @@ impl Stage {
         self.put(path.to_owned(), content, true)
     }
 
+    /// Stages what `work` does ahead of all the rest.
+    pub fn ahead(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let later = std::mem::take(&mut self.changes);
+        work(self).map(|()| self.changes.extend(later))
+    }
+
     pub fn remove_if_empty(&mut self, folder: &Path) {
         self.spent_folders.push(folder.to_owned());
     }

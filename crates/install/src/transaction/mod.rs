@@ -168,8 +168,12 @@ impl<'a> Transaction<'a> {
         self.stage_skills()?;
         self.stage_our_folder()?;
         let is_installed = !self.manifest.entries.is_empty() && !self.manifest.is_foreign;
-        self.sharing.save(self.places, &mut self.originals, &mut self.stage)?;
-        self.originals.save(self.places.project, is_installed, &mut self.stage)?;
+        let save = |stage: &mut Stage| {
+            self.sharing.save(self.places, &mut self.originals, stage)?;
+            self.originals.save(self.places.project, is_installed, stage)
+        };
+        // Should we be killed, the way back is on disk for as long as a file needs it.
+        if self.installs.is_empty() { save(&mut self.stage) } else { self.stage.ahead(save) }?;
         self.stage.apply(|| {
             self.installs.iter().try_for_each(|(client, scope, binary)| {
                 let written = Installed::inspect(self.places, client, *scope, binary);
