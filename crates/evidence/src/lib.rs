@@ -10,10 +10,11 @@
 
 mod chain;
 mod clean;
+pub mod disk;
+mod fault;
 mod follow;
 mod limits;
 mod log;
-mod losses;
 pub mod manifest;
 mod read;
 mod recent;
@@ -24,9 +25,9 @@ pub mod withhold;
 
 pub use chain::GENESIS;
 pub use clean::Scrub;
+pub use fault::{Fault, Losses};
 pub use follow::Follower;
-pub use log::{ACTIVITY, COLLECTION, Fault, Log, TIMELINE};
-pub use losses::Losses;
-pub use read::{BadRow, Entry, NewestFirst};
+pub use log::{ACTIVITY, COLLECTION, Log, TIMELINE};
+pub use read::{BadRow, Entry, NewestFirst, content_of_line, parse_line};
 pub use recent::{Recent, Session};
 pub use row::{Identity, ROW_VERSION, Row};

@@ -9,20 +9,27 @@ use rustix::process::{Resource, getrlimit};
 
 /// Takes `file`'s `flock`, which closing it releases. It polls, because the system call has
 /// no timeout and a holder that was suspended must not hold up every agent.
-pub fn lock(file: &File, deadline: Instant) -> io::Result<()> {
-    let mut pause = Duration::from_micros(50);
+///
+/// Polling keeps no queue, so on a busy machine one writer can lose to the others for long. It
+/// therefore gives up only when the file has not grown for all of `patience`.
+pub fn lock(file: &File, patience: Duration) -> io::Result<()> {
+    let (mut pause, mut last_change) = (Duration::from_micros(50), None);
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(()),
             Err(TryLockError::Error(error)) => return Err(error),
-            Err(TryLockError::WouldBlock) if Instant::now() >= deadline => {
-                return Err(io::Error::new(
-                    io::ErrorKind::TimedOut,
-                    "another process holds its lock",
-                ));
-            }
-            Err(TryLockError::WouldBlock) => thread::sleep(pause),
+            Err(TryLockError::WouldBlock) => {}
         }
+        let length = file.metadata()?.len();
+        match last_change.filter(|(known, _)| *known == length) {
+            None => last_change = Some((length, Instant::now())),
+            Some((_, at)) if at.elapsed() < patience => {}
+            Some(_) => {
+                let cause = "another process holds its lock";
+                return Err(io::Error::new(io::ErrorKind::TimedOut, cause));
+            }
+        }
+        thread::sleep(pause);
         pause = (pause * 2).min(Duration::from_millis(4));
     }
 }

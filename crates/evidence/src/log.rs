@@ -2,17 +2,14 @@ use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use interlinked_project::git::Repository;
 use interlinked_project::{Project, files};
-use jiff::Timestamp;
-use rustix::fs::Access;
-use serde::{Deserialize, Serialize};
 
 use crate::chain::Tip;
+use crate::disk::is_tracked;
 use crate::limits::{check_size_limit, lock};
-use crate::{Row, chain};
+use crate::{Row, chain, fault};
 
 /// What hooks record. It alone is chained.
 pub const ACTIVITY: &str = "activity";
@@ -20,7 +17,7 @@ pub const ACTIVITY: &str = "activity";
 pub const TIMELINE: &str = "timeline";
 /// The TypeScript tool's second copy of tool events.
 pub const COLLECTION: &str = "collection";
-/// Far longer than hundreds of writers take, and within the shortest deadline of a hook.
+/// For a holder that writes nothing. It is within the shortest deadline of a hook.
 const LOCK_WAIT: Duration = Duration::from_millis(1500);
 
 /// A log in a data folder. Neither need exist yet.
@@ -29,22 +26,6 @@ pub struct Log {
     name: &'static str,
     dir: PathBuf,
     path: PathBuf,
-}
-
-/// Why rows are not reaching the log.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Fault {
-    pub cause: String,
-    /// When an append last failed, if one left a note.
-    pub at: Option<Timestamp>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Note {
-    version: u32,
-    fault: Fault,
-    /// The fault is over once the log has another size.
-    log_bytes: u64,
 }
 
 impl Log {
@@ -88,7 +69,7 @@ impl Log {
 
     /// As [`Log::append`]. Returns the hash that the chain then ends in.
     pub fn append_and_hash(&self, rows: Vec<Row>) -> io::Result<Option<String>> {
-        self.write(rows).inspect_err(|error| drop((self.count_loss(), self.note(error))))
+        self.write(rows).inspect_err(|error| self.note_failure(error))
     }
 
     fn write(&self, rows: Vec<Row>) -> io::Result<Option<String>> {
@@ -121,13 +102,13 @@ impl Log {
     /// The file that bears the log's name once we hold its lock, and its length. Whoever held
     /// the lock before us may have renamed the file that we opened.
     pub fn open_locked(&self, patience: Duration) -> io::Result<(File, u64)> {
-        let deadline = Instant::now() + patience;
-        loop {
+        const MOST_REPLACEMENTS: usize = 100;
+        for _ in 0..MOST_REPLACEMENTS {
             if self.path.symlink_metadata().is_err() {
                 self.make_dir()?;
             }
             let file = files::open_append(&self.path)?;
-            lock(&file, deadline)?;
+            lock(&file, patience)?;
             let opened = regular(file.metadata()?)?;
             if self.is_live(&opened) {
                 // Git checks files out readable by others, so our own log is spared this look.
@@ -137,72 +118,27 @@ impl Log {
                 }
                 return Ok((file, opened.len()));
             }
-            if Instant::now() >= deadline {
-                return Err(io::Error::other("it keeps being replaced"));
-            }
         }
+        Err(io::Error::other("it keeps being replaced"))
     }
 
     /// Makes the data folder ready for its first file.
     pub fn make_dir(&self) -> io::Result<()> {
         check_size_limit(SMALL_FILE)?;
         // Our `.gitignore` would hide a person's own files, in a folder that has any.
-        let is_in_use = self.dir.read_dir().is_ok_and(|mut files| files.next().is_some());
-        if is_in_use { Ok(()) } else { Project::prepare(&self.dir) }
+        let mut files = self.dir.read_dir().into_iter().flatten().flatten();
+        let is_unused = files.all(|file| fault::is_leftover(&file.file_name().to_string_lossy()));
+        if is_unused { Project::prepare(&self.dir) } else { Ok(()) }
     }
 
     /// Rows in a tracked log would leave the machine with the next `git commit -a`.
-    fn check_untracked(&self) -> io::Result<()> {
-        let path = self.path.canonicalize()?;
-        let is_tracked = Repository::containing(&path).is_some_and(|repository| {
-            let name = path.strip_prefix(&repository.top).unwrap_or(&path);
-            repository.tracks_any(&[name]).unwrap_or(false)
-        });
-        if is_tracked { Err(io::Error::other("git tracks it")) } else { Ok(()) }
+    pub(crate) fn check_untracked(&self) -> io::Result<()> {
+        if is_tracked(&self.path) { Err(io::Error::other("git tracks it")) } else { Ok(()) }
     }
 
     pub fn is_live(&self, opened: &Metadata) -> bool {
         let same = |named: Metadata| (named.dev(), named.ino()) == (opened.dev(), opened.ino());
         self.path.symlink_metadata().is_ok_and(same)
-    }
-
-    fn note_path(&self) -> PathBuf {
-        self.dir.join(format!("{}-fault.json", self.name))
-    }
-
-    fn note(&self, error: &io::Error) -> io::Result<()> {
-        check_size_limit(SMALL_FILE)?;
-        let fault = Fault { cause: error.to_string(), at: Some(Timestamp::now()) };
-        let note = serde_json::to_vec(&Note { version: 1, fault, log_bytes: self.size() })?;
-        files::write_private(&self.note_path(), &note)
-    }
-
-    /// What would stop an append now, or else what stopped the latest one. Writes nothing.
-    pub fn fault(&self) -> Option<Fault> {
-        let note = files::read_optional(&self.note_path()).ok().flatten().unwrap_or_default();
-        let note = serde_json::from_slice::<Note>(&note).ok();
-        let noted = note.filter(|note| note.log_bytes == self.size()).map(|note| note.fault);
-        match self.probe() {
-            Ok(()) => noted,
-            Err(error) => Some(Fault { cause: error.to_string(), at: noted.and_then(|f| f.at) }),
-        }
-    }
-
-    fn probe(&self) -> io::Result<()> {
-        let nearest = self.path.ancestors().find(|path| path.symlink_metadata().is_ok());
-        let nearest = nearest.unwrap_or(Path::new("."));
-        if nearest == self.path {
-            regular(nearest.symlink_metadata()?)?;
-            self.check_untracked()?;
-        } else if !nearest.is_dir() {
-            return Err(rustix::io::Errno::NOTDIR.into());
-        }
-        rustix::fs::access(nearest, Access::READ_OK | Access::WRITE_OK)?;
-        let disk = rustix::fs::statvfs(nearest)?;
-        if disk.f_blocks > 0 && disk.f_bavail == 0 {
-            return Err(rustix::io::Errno::NOSPC.into());
-        }
-        Ok(())
     }
 }
 

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::limits::lock;
 use crate::log::regular;
@@ -41,25 +41,34 @@ impl BadRow {
 impl Entry {
     /// `None` for a blank line.
     pub fn of_line(offset: u64, bytes: Vec<u8>) -> Option<Result<Self, BadRow>> {
-        let bad = |problem| BadRow::at(offset, problem);
-        let parse = |bytes| {
-            let mut line = String::from_utf8(bytes).map_err(|_| bad("is not UTF-8"))?;
-            // An editor may have put a byte order mark before the first row.
-            line.drain(..line.len() - line.trim_start_matches('\u{feff}').len());
-            let row = Row::parse(line.as_bytes()).map_err(|error| {
-                bad(if error.is_eof() { "is cut short" } else { "is not a JSON object" })
-            })?;
-            if row.kind().is_empty() {
-                return Err(bad("has no type"));
-            }
-            Ok(Self { offset, line, row })
+        let entry = match parse_line(&bytes)? {
+            Ok((row, _)) if row.kind().is_empty() => Err("has no type"),
+            parsed => parsed.map(|(row, line)| Self { offset, line: line.into(), row }),
         };
-        (!bytes.trim_ascii().is_empty()).then(|| parse(bytes))
+        Some(entry.map_err(|problem| BadRow::at(offset, problem)))
     }
 
     pub(crate) fn parse(line: Line) -> Option<Result<Self, BadRow>> {
         Self::of_line(line.offset, line.bytes)
     }
+}
+
+/// A line without what an editor may have added: a byte order mark, and a carriage return.
+pub fn content_of_line(line: &[u8]) -> &[u8] {
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+    line.strip_suffix(b"\r").unwrap_or(line)
+}
+
+/// The row and its text, or what is wrong with it. `None` for a blank line.
+pub fn parse_line(line: &[u8]) -> Option<Result<(Row, &str), &'static str>> {
+    let line = content_of_line(line);
+    (!line.trim_ascii().is_empty()).then(|| {
+        let text = str::from_utf8(line).map_err(|_| "is not UTF-8")?;
+        let row = Row::parse(line).map_err(|error| {
+            if error.is_eof() { "is cut short" } else { "is not a JSON object" }
+        })?;
+        Ok((row, text))
+    })
 }
 
 /// The log as it was when opened, last row first.
@@ -92,7 +101,7 @@ impl Log {
         let (file, archived) = self.open_after_archives()?;
         let Some(file) = file else { return Ok(NewestFirst { lines: None, length: 0, archived }) };
         // With the lock, no write is half done. A reader does not wait long for that nicety.
-        let _ = lock(&file, Instant::now() + Duration::from_millis(100));
+        let _ = lock(&file, Duration::from_millis(100));
         let length = file.metadata()?.len();
         let _ = file.unlock();
         let lines = Lines::new(file, length.saturating_sub(bytes)..length);

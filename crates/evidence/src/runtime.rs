@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use interlinked_project::{Project, files};
 use jiff::{SignedDuration, Timestamp};
@@ -55,7 +55,7 @@ pub fn mark(config_dir: &Path, client: &str, event: &str, now: Timestamp) -> io:
     Project::prepare(config_dir)?;
     // The file is replaced whole, so the folder's lock keeps two clients from losing a note.
     let folder = File::open(config_dir)?;
-    lock(&folder, Instant::now() + Duration::from_millis(200))?;
+    lock(&folder, Duration::from_millis(200))?;
     let mut clients = sightings(config_dir);
     clients.insert(client.into(), Sighting { last_seen: now, event: event.into() });
     let text = serde_json::to_vec_pretty(&Stored { version: 1, clients })?;

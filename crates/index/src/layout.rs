@@ -1,11 +1,11 @@
 //! Lays a source's files end to end, so that an offset means the same after a rotation.
 
-use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
 use std::time::UNIX_EPOCH;
 
 use flate2::bufread::GzDecoder;
-use interlinked_reader::{Member, Part, Problem, Span, Stream};
+use interlinked_reader::{Member, Part, Problem, Span, Stream, is_damage};
 use rusqlite::{Connection, OptionalExtension};
 
 use crate::block::Seal;
@@ -123,13 +123,9 @@ fn members(part: &Part, db: Option<&Connection>) -> Result<Vec<Member>> {
     }
     let members = match measure(part) {
         Ok(members) => members,
-        Err(error) => match error.kind() {
-            ErrorKind::InvalidInput | ErrorKind::InvalidData | ErrorKind::UnexpectedEof => {
-                Vec::new()
-            }
-            // Nothing is wrong with its bytes, so it may open next time.
-            _ => return Ok(Vec::new()),
-        },
+        Err(error) if is_damage(&error) => Vec::new(),
+        // Nothing is wrong with its bytes, so it may open next time.
+        Err(_) => return Ok(Vec::new()),
     };
     let pairs: Vec<_> = members.iter().map(|member| (member.stored, member.text)).collect();
     let row = (key.0, key.1, serde_json::json!(pairs).to_string());

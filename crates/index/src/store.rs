@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use interlinked_project::git::Repository;
+use interlinked_evidence::disk::is_tracked;
 use interlinked_project::{Project, files};
 use rusqlite::{Connection, OpenFlags};
 
@@ -72,7 +72,7 @@ impl Index {
             other => other?,
         };
         // Git checks files out readable by others, so our own index is spared this look.
-        if file.mode() & 0o077 != 0 && self.is_tracked() {
+        if file.mode() & 0o077 != 0 && is_tracked(&self.path) {
             return Err(Error::Tracked);
         }
         if !file.is_file() {
@@ -124,14 +124,6 @@ impl Index {
             }
             _ => Ok(folder),
         }
-    }
-
-    fn is_tracked(&self) -> bool {
-        let path = files::resolve(&self.dir).join(FOLDER).join(FILE);
-        Repository::containing(&path).is_some_and(|repository| {
-            let name = path.strip_prefix(&repository.top).unwrap_or(&path);
-            repository.tracks_any(&[name]).unwrap_or(false)
-        })
     }
 
     /// Held by the one process that adds to the index, or replaces it.

@@ -3,6 +3,7 @@
 use std::sync::mpsc::sync_channel;
 use std::thread;
 
+use interlinked_evidence::disk::check_writable;
 use interlinked_reader::{Budget, Filter, Listing, Problem, Span};
 use jiff::Timestamp;
 use rusqlite::Connection;
@@ -11,7 +12,7 @@ use serde::Serialize;
 use crate::Index;
 use crate::block::Block;
 use crate::cut::cut;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::layout::Layout;
 use crate::source::Indexed;
 
@@ -46,14 +47,25 @@ pub struct Updated {
 
 impl Index {
     /// Tells `progress` how many bytes are done, and of how many.
-    pub fn update(&self, update: &Update, mut progress: impl FnMut(u64, u64)) -> Result<Updated> {
-        if !self.exists() && Listing::of(&self.dir).streams.is_empty() {
-            let unreadable = Listing::of(&self.dir).problems;
-            return Ok(Updated {
-                complete: unreadable.is_empty(),
-                unreadable,
-                ..Updated::default()
-            });
+    pub fn update(&self, update: &Update, progress: impl FnMut(u64, u64)) -> Result<Updated> {
+        self.extend_or_rebuild(update, progress).map_err(|error| match error {
+            // SQLite says only that it cannot open its file, or that there was an I/O error.
+            Error::Sqlite(_) => check_writable(self.path()).err().map_or(error, Error::Io),
+            other => other,
+        })
+    }
+
+    fn extend_or_rebuild(
+        &self,
+        update: &Update,
+        mut progress: impl FnMut(u64, u64),
+    ) -> Result<Updated> {
+        if !self.exists()
+            && let Listing { streams, problems: unreadable } = Listing::of(&self.dir)
+            && streams.is_empty()
+        {
+            let complete = unreadable.is_empty();
+            return Ok(Updated { complete, unreadable, ..Updated::default() });
         }
         let _lock = self.lock()?;
         let cause = match update.rebuild {

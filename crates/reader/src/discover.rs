@@ -115,16 +115,7 @@ impl Listing {
             return Err(io::Error::other("it is not a regular file"));
         }
         let metadata = entry.metadata()?;
-        let part = Part {
-            path: path.into(),
-            form: order.0,
-            is_gzip: path.ends_with(".gz"),
-            bytes: metadata.len(),
-            modified: metadata.modified()?,
-            members: Vec::new(),
-            location: entry.path(),
-            held: None,
-        };
+        let part = Part::new(path, order.0, entry.path(), &metadata)?;
         Ok(Some((stem.into(), Found { order, part, inode: metadata.ino() })))
     }
 

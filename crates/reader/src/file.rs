@@ -16,17 +16,9 @@ impl Reader {
 impl Listing {
     pub(crate) fn of_file(path: &Path) -> Self {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let part = path.metadata().and_then(|file| {
-            Ok(Part {
-                members: Vec::new(),
-                path: name.as_ref().into(),
-                form: Form::Live,
-                is_gzip: name.ends_with(".gz"),
-                bytes: file.is_file().then_some(file.len()).ok_or(ErrorKind::InvalidInput)?,
-                modified: file.modified()?,
-                location: path.into(),
-                held: None,
-            })
+        let part = path.metadata().and_then(|file| match file.is_file() {
+            true => Part::new(&name, Form::Live, path.into(), &file),
+            false => Err(ErrorKind::InvalidInput.into()),
         });
         let mut listing = Self::default();
         match part {

@@ -126,7 +126,7 @@ impl Read for Expanded {
 }
 
 /// Whether a decoder's error is about the bytes, and not about getting at them.
-fn is_damage(error: &io::Error) -> bool {
+pub fn is_damage(error: &io::Error) -> bool {
     use ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
     matches!(error.kind(), InvalidInput | InvalidData | UnexpectedEof)
 }

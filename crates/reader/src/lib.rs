@@ -33,6 +33,7 @@ pub use coverage::{Coverage, Limit, Problem};
 pub use discover::{Listing, missing_archives};
 pub use field::{Check, Field, checks_of, time_of};
 pub use filter::Filter;
+pub use gzip::is_damage;
 pub use latest::Latest;
 pub use reader::{Page, Reader};
 pub use record::{ID_DIGITS, Record};

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::ops::{ControlFlow, Range};
 
-use interlinked_evidence::Row;
+pub use interlinked_evidence::{content_of_line as content, parse_line as parse};
 use memchr::{memchr, memchr_iter, memrchr};
 
 /// The longest row that is read: as long as the longest payload of a hook.
@@ -81,22 +81,4 @@ pub fn split(chunk: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
     let ends = memchr_iter(b'\n', chunk).chain(unended);
     ends.map(move |end| std::mem::replace(&mut start, end + 1)..end)
-}
-
-/// A line without what an editor may have added: a byte order mark, and a carriage return.
-pub fn content(line: &[u8]) -> &[u8] {
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-    line.strip_suffix(b"\r").unwrap_or(line)
-}
-
-/// The row and its text, or what is wrong with it. `None` for a blank line.
-pub fn parse(line: &[u8]) -> Option<Result<(Row, &str), &'static str>> {
-    let line = content(line);
-    (!line.trim_ascii().is_empty()).then(|| {
-        let text = str::from_utf8(line).map_err(|_| "is not UTF-8")?;
-        let row = Row::parse(line).map_err(|error| {
-            if error.is_eof() { "is cut short" } else { "is not a JSON object" }
-        })?;
-        Ok((row, text))
-    })
 }

@@ -1,6 +1,6 @@
 //! The files of one source.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::ops::{ControlFlow, Range};
 use std::os::unix::fs::FileExt;
@@ -61,6 +61,17 @@ impl Stream {
 }
 
 impl Part {
+    pub(crate) fn new(
+        path: &str,
+        form: Form,
+        location: PathBuf,
+        file: &Metadata,
+    ) -> io::Result<Self> {
+        let (is_gzip, bytes, modified) = (path.ends_with(".gz"), file.len(), file.modified()?);
+        let (members, held) = Default::default();
+        Ok(Self { path: path.into(), form, is_gzip, bytes, modified, members, location, held })
+    }
+
     /// All of its text. How long an archive's is shows only at its end.
     pub fn whole(&self) -> Range<u64> {
         0..if self.is_gzip { u64::MAX } else { self.bytes }

@@ -145,6 +145,25 @@ fn a_lock_that_is_never_released_is_a_fault_until_a_row_lands() {
 }
 
 #[test]
+fn a_writer_waits_for_as_long_as_others_get_their_rows_in() {
+    let (_dir, log) = new_log();
+    log.append(call("ls")).unwrap();
+    let mut others = File::options().append(true).open(log.path()).unwrap();
+    others.lock().unwrap();
+    thread::scope(|scope| {
+        let waiting = scope.spawn(|| log.append(call("late")));
+        // Longer in all than a holder that writes nothing is waited for.
+        for _ in 0..40 {
+            others.write_all(b"\n").unwrap();
+            thread::sleep(std::time::Duration::from_millis(50));
+        }
+        others.unlock().unwrap();
+        waiting.join().unwrap().unwrap();
+    });
+    assert_eq!(log.losses(), None);
+}
+
+#[test]
 fn a_link_in_the_logs_place_is_not_followed() {
     let (dir, log) = new_log();
     let victim = dir.path().join("victim");
