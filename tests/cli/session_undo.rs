@@ -285,3 +285,13 @@ fn what_another_repository_encrypts_stays_out_of_this_one() {
     assert!(rewind(&world, "a --force").contains("library/new.txt  a secret file"));
     assert!(!world.sh("git cat-file --batch --batch-all-objects").contains("MARKER"));
 }
+
+#[test]
+fn half_an_entry_in_the_journal_hides_no_other() {
+    let world = project();
+    let before = tree(&world);
+    let tear = r#"you for journal in .git/interlinked/authorship/v1/journals/*; do printf '{"session":"a","sub' >> $journal; done"#;
+    play(&world, &format!("a Write one.txt text\n{tear}\na Write two.txt text\n{tear}"));
+    world.sh("interlinked rewind --session a --force");
+    assert_eq!(tree(&world), before);
+}

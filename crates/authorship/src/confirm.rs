@@ -1,6 +1,6 @@
 //! Compares a note with the disk, and records what its call changed.
 
-use std::mem;
+use std::{io, mem};
 
 use interlinked_checkpoint::TreePath;
 use jiff::Timestamp;
@@ -23,16 +23,21 @@ pub enum Ending {
 }
 
 /// Returns whether anything had changed. `others` are the other open calls.
-pub fn confirm(record: &Record, note: &mut Note, ending: Ending, others: &mut [Note]) -> bool {
+pub fn confirm(
+    record: &Record,
+    note: &mut Note,
+    ending: Ending,
+    others: &mut [Note],
+) -> io::Result<bool> {
     if ending == Ending::Unreported && note.is_asked {
-        return false;
+        return Ok(false);
     }
     let skipped = if ending == Ending::Unreported { Vec::new() } else { add_new(record, note) };
     let changed = |file| change(record, note, file, ending, others);
     let (mut changes, spelled_out): (Vec<_>, Vec<_>) =
         note.files.iter().filter_map(changed).unzip();
     if changes.is_empty() && skipped.is_empty() {
-        return false;
+        return Ok(false);
     }
     if note.sources.has_move {
         find_moves(&mut changes);
@@ -73,21 +78,22 @@ pub fn confirm(record: &Record, note: &mut Note, ending: Ending, others: &mut [N
         changes,
         skipped,
         ..Entry::default()
-    });
-    true
+    })?;
+    Ok(true)
 }
 
 /// Closes a note whose call will never report an end. An undo names what stays unexplained.
-pub fn give_up(record: &Record, mut note: Note, others: &mut [Note]) {
+pub fn give_up(record: &Record, mut note: Note, others: &mut [Note]) -> io::Result<()> {
     if note.is_asked {
-        return;
+        return Ok(());
     }
-    confirm(record, &mut note, Ending::Unreported, others);
+    confirm(record, &mut note, Ending::Unreported, others)?;
     let is_changed = |file: &Noted| look(&record.path(&file.name)).state != file.before;
     let unconfirmed: Vec<_> = note.files.into_iter().filter(is_changed).map(|it| it.name).collect();
     if !unconfirmed.is_empty() {
-        record.append(&Entry { session: note.session, unconfirmed, ..Entry::default() });
+        record.append(&Entry { session: note.session, unconfirmed, ..Entry::default() })?;
     }
+    Ok(())
 }
 
 /// Adds the files that have appeared below the roots, and returns the folders that are too large.

@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 use std::fs;
 use std::time::{Duration, SystemTime};
 
-use crate::record::{self, Record, Shelf};
+use interlinked_slate as slate;
+
+use crate::record::{Record, Shelf};
 
 const HOUR: Duration = Duration::from_secs(60 * 60);
 /// How long each shelf keeps a file after its last use.
@@ -28,7 +30,7 @@ impl Record<'_> {
         if !self.dir.exists() || last.is_ok_and(|last| last <= now && age(last) < HOUR) {
             return;
         }
-        let _ = record::open(&stamp).and_then(|stamp| stamp.set_modified(now));
+        let _ = slate::open(&stamp).and_then(|stamp| stamp.set_modified(now));
 
         for (shelf, hours) in HOURS {
             let describe = |entry: fs::DirEntry| {

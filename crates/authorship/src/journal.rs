@@ -7,10 +7,11 @@ use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use interlinked_checkpoint::TreePath;
+use interlinked_slate as slate;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::record::{self, Record, Shelf};
+use crate::record::{Record, Shelf};
 use crate::state::State;
 use crate::undo::Error;
 
@@ -41,23 +42,35 @@ pub struct Change {
     pub is_sure: bool,
 }
 
+impl Entry {
+    /// A writer that was killed leaves the start of its entry before the next one. Its call is
+    /// then still open, and gets another entry.
+    fn parse(line: &[u8]) -> io::Result<Self> {
+        const START: &[u8] = br#"{"session":"#;
+        let start = memchr::memmem::rfind(line, START).unwrap_or(0);
+        Ok(serde_json::from_slice(&line[start..])?)
+    }
+}
+
 impl Record<'_> {
     /// Only under the lock.
-    pub(crate) fn append(&self, entry: &Entry) {
-        let _ = record::open(&self.journal(&entry.session)).and_then(|file| {
-            let (end, mut line) = (file.metadata()?.len(), serde_json::to_vec(entry)?);
-            line.push(b'\n');
-            // Half a line, on a full disk, would spoil the next one too.
-            file.write_all_at(&line, end).or_else(|_| file.set_len(end))
-        });
+    pub(crate) fn append(&self, entry: &Entry) -> io::Result<()> {
+        let file = slate::open(&self.journal(&entry.session))?;
+        let (end, mut line) = (file.metadata()?.len(), serde_json::to_vec(entry)?);
+        line.push(b'\n');
+        file.write_all_at(&line, end).inspect_err(|_| drop(file.set_len(end)))
     }
 
     /// Oldest first.
     pub(crate) fn entries(&self, session: &str) -> Result<Vec<Entry>, Error> {
         let path = self.journal(session);
-        let text = fs::read(&path).map_err(|cause| Error::Read { path: path.clone(), cause })?;
-        let entries = serde_json::Deserializer::from_slice(&text).into_iter();
-        entries.collect::<Result<_, _>>().map_err(|cause| Error::Read { path, cause: cause.into() })
+        let read = || {
+            let bytes = fs::read(&path)?;
+            // What follows the last line end is a write that was cut off.
+            let lines = bytes.split_inclusive(|&byte| byte == b'\n');
+            lines.filter(|line| line.ends_with(b"\n")).map(Entry::parse).collect::<io::Result<_>>()
+        };
+        read().map_err(|cause| Error::Read { path: path.clone(), cause })
     }
 
     /// The files that a session is known to have made, changed or deleted, sorted.
@@ -70,9 +83,8 @@ impl Record<'_> {
     /// The sessions that have changed something, sorted.
     pub(crate) fn sessions(&self) -> Vec<String> {
         let session = |journal: io::Result<fs::DirEntry>| {
-            let line =
-                BufReader::new(File::open(journal.ok()?.path()).ok()?).lines().next()?.ok()?;
-            serde_json::from_str(&line).ok().map(|entry: Entry| entry.session)
+            let mut lines = BufReader::new(File::open(journal.ok()?.path()).ok()?).split(b'\n');
+            Entry::parse(&lines.next()?.ok()?).ok().map(|entry| entry.session)
         };
         let journals = fs::read_dir(self.shelf(Shelf::Journals)).into_iter().flatten();
         let mut sessions: Vec<_> = journals.filter_map(session).collect();

@@ -6,11 +6,12 @@
 use std::fs;
 
 use interlinked_checkpoint::TreePath;
+use interlinked_slate as slate;
 use serde::{Deserialize, Serialize};
 
 use crate::committed::Git;
 use crate::others::Author;
-use crate::record::{self, Record, Shelf};
+use crate::record::{Record, Shelf};
 use crate::state::{Digest, Version, look};
 
 /// Beyond the first. A commit of an older one is no longer seen as a fresh start.
@@ -108,10 +109,10 @@ impl Record<'_> {
     ) {
         let slot = self.slot(Shelf::Claims, &[name.as_os_str().as_encoded_bytes()]);
         let _ = match claim {
-            Some((now, lineage)) => record::open(&slot).and_then(|file| {
+            Some((now, lineage)) => {
                 let Author { session, subagent } = author.clone();
-                record::save(&file, &Claim { session, subagent, now, lineage })
-            }),
+                slate::save(&slot, &Claim { session, subagent, now, lineage })
+            }
             None => fs::remove_file(slot),
         };
     }
@@ -127,6 +128,6 @@ impl Record<'_> {
     }
 
     fn claim_to(&self, name: &TreePath) -> Option<Claim> {
-        record::load(&self.slot(Shelf::Claims, &[name.as_os_str().as_encoded_bytes()]))
+        slate::load(&self.slot(Shelf::Claims, &[name.as_os_str().as_encoded_bytes()]))
     }
 }

@@ -4,43 +4,42 @@
 //! `apply_patch` through the shell, and no client does for a call that was refused. So without an
 //! end, a file counts as changed by the call only if it holds what the call said that it would.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 
 use interlinked_model::{Event, EventKind};
+use interlinked_slate::Slate;
 use jiff::SignedDuration;
 
 use crate::confirm::{Ending, confirm, give_up};
 use crate::note::Note;
-use crate::record::{self, Record};
+use crate::record::Record;
 
 const MAX_OPEN: usize = 16;
 /// How long the notes of a session that crashed cast doubt on other sessions' changes.
 const LIFETIME: SignedDuration = SignedDuration::from_hours(12);
 const FILE: &str = "open.json";
 
-/// Holds the lock until it is dropped.
 pub struct OpenCalls<'a> {
     record: &'a Record<'a>,
-    file: File,
     notes: Vec<Note>,
     is_changed: bool,
+    /// Why a journal did not take an entry.
+    failure: Option<io::Error>,
 }
 
 impl Record<'_> {
-    /// Runs `work` under the lock, and saves what it did to the notes.
+    /// Runs `work` under the lock, and saves what it did to the notes. If a journal took no entry
+    /// they stay as they were, so that the change is confirmed later.
     pub(crate) fn locked<T>(&self, work: impl FnOnce(&mut OpenCalls) -> T) -> io::Result<T> {
-        let mut file = record::open(&self.dir.join(FILE))?;
-        file.lock()?;
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes)?;
-        let notes = serde_json::from_slice(&bytes).unwrap_or_default();
-        let mut calls = OpenCalls { record: self, file, notes, is_changed: false };
+        let slate = Slate::lock(&self.dir.join(FILE))?;
+        let notes = slate.value().unwrap_or_default();
+        let mut calls = OpenCalls { record: self, notes, is_changed: false, failure: None };
         let result = work(&mut calls);
-        if calls.is_changed {
-            record::save(&calls.file, &calls.notes)?;
+        match calls.failure {
+            Some(error) => Err(error),
+            None if calls.is_changed => slate.save(&calls.notes).map(|()| result),
+            None => Ok(result),
         }
-        Ok(result)
     }
 
     /// Whether any call has been noted. Until then there is nothing to lock or look up.
@@ -71,14 +70,16 @@ impl OpenCalls<'_> {
     pub fn end(&mut self, event: &Event) {
         let ending = if event.kind == EventKind::ToolFailed { Ending::Failed } else { Ending::Ran };
         if let Some(mut note) = self.remove(|note| note.is_of(event)) {
-            confirm(self.record, &mut note, ending, &mut self.notes);
+            let confirmed = confirm(self.record, &mut note, ending, &mut self.notes);
+            self.heed(confirmed);
         }
     }
 
     /// Closes the calls whose end will never be reported.
     pub fn abandon(&mut self, is_over: impl Fn(&Note) -> bool) {
         while let Some(note) = self.remove(&is_over) {
-            give_up(self.record, note, &mut self.notes);
+            let closed = give_up(self.record, note, &mut self.notes);
+            self.heed(closed);
         }
     }
 
@@ -87,11 +88,16 @@ impl OpenCalls<'_> {
         for at in 0..self.notes.len() {
             if is_chosen(&self.notes[at]) {
                 let mut note = self.notes.remove(at);
-                self.is_changed |=
+                let confirmed =
                     confirm(self.record, &mut note, Ending::Unreported, &mut self.notes);
+                self.is_changed |= self.heed(confirmed) == Some(true);
                 self.notes.insert(at, note);
             }
         }
+    }
+
+    fn heed<T>(&mut self, result: io::Result<T>) -> Option<T> {
+        result.map_err(|error| self.failure = Some(error)).ok()
     }
 
     fn remove(&mut self, is_chosen: impl Fn(&Note) -> bool) -> Option<Note> {

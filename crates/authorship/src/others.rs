@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 
 use interlinked_checkpoint::TreePath;
 use interlinked_model::Event;
+use interlinked_slate as slate;
 use jiff::Timestamp;
 
 use crate::journal::Entry;
 use crate::note::Note;
-use crate::record::{self, Record, Shelf};
+use crate::record::{Record, Shelf};
 use crate::session::Session;
 use crate::state::{Digest, State, look};
 
@@ -78,7 +79,7 @@ impl Session<'_> {
     pub fn changed_by(&self, file: &Path) -> Option<Author> {
         let (record, me) = (self.record, Author::of(self.event));
         let name = record.name(file)?;
-        let last_seen: Digest = record::load(&record.glimpse(&me, &name))?;
+        let last_seen: Digest = slate::load(&record.glimpse(&me, &name))?;
         let now = look(file).state.filter(|now| now.digest != last_seen)?;
         self.settle_others(|note| note.overlaps(&name));
         record.last_author(&name, &now).filter(|author| *author != me)
@@ -123,8 +124,7 @@ impl Session<'_> {
 impl Record<'_> {
     /// Notes the content that the agent last read any of, or changed.
     pub(crate) fn mark_glimpsed(&self, author: &Author, name: &TreePath, content: &Digest) {
-        let slot = self.glimpse(author, name);
-        let _ = record::open(&slot).and_then(|file| record::save(&file, content));
+        let _ = slate::save(&self.glimpse(author, name), content);
     }
 
     fn glimpse(&self, Author { session, subagent }: &Author, name: &TreePath) -> PathBuf {

@@ -6,11 +6,12 @@ use std::{fs, io};
 
 use interlinked_checkpoint::TreePath;
 use interlinked_model::{Action, Event};
+use interlinked_slate as slate;
 use serde_json::Value;
 
 use crate::note::call_key;
 use crate::others::Author;
-use crate::record::{self, Record, Shelf};
+use crate::record::{Record, Shelf};
 use crate::state::{Digest, look, stamp};
 
 /// Clients cut a call's output long before it holds this many files.
@@ -30,12 +31,12 @@ impl Record<'_> {
         if files.is_empty() {
             return Ok(());
         }
-        record::save(&record::open(&self.reading(event))?, &files)
+        slate::save(&self.reading(event), &files)
     }
 
     pub(crate) fn end_reading(&self, event: &Event, has_failed: bool) {
         let slot = self.reading(event);
-        let Some(files) = record::load::<Vec<(TreePath, Digest)>>(&slot) else { return };
+        let Some(files) = slate::load::<Vec<(TreePath, Digest)>>(&slot) else { return };
         let _ = fs::remove_file(slot);
         let Some(call) = &event.call else { return };
         let is_partial = RANGES.split(' ').any(|key| !call.input[key].is_null());
@@ -61,7 +62,7 @@ impl Record<'_> {
     }
 
     pub(crate) fn mark_seen(&self, session: &str, name: &TreePath, content: &Digest) {
-        let _ = record::open(&self.seen(session, name, content));
+        let _ = slate::open(&self.seen(session, name, content));
     }
 
     pub(crate) fn has_seen(&self, session: &str, name: &TreePath, content: &Digest) -> bool {

@@ -1,9 +1,8 @@
 //! Where the record lies, and the content that it keeps.
 
 use std::cell::RefCell;
-use std::fs::{self, DirBuilder, File};
-use std::io;
-use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
+use std::fs;
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -13,8 +12,7 @@ use interlinked_model::text::sha256_hex;
 use interlinked_project::Project;
 use interlinked_project::git::Repository;
 use interlinked_secrets::{Secrecy, secrecy};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use interlinked_slate as slate;
 
 use crate::history::Confirmed;
 use crate::state::{Digest, Sight};
@@ -93,13 +91,15 @@ impl<'a> Record<'a> {
             return;
         }
         // Content that is missing is reported by the undo that needs it.
-        let _ = open(&self.shelf(Shelf::Content).join(version.digest.as_str())).and_then(|file| {
-            if file.metadata()?.len() == bytes.len() as u64 {
-                file.set_modified(SystemTime::now())
-            } else {
-                file.write_all_at(bytes, 0)
-            }
-        });
+        let _ = slate::open(&self.shelf(Shelf::Content).join(version.digest.as_str())).and_then(
+            |file| {
+                if file.metadata()?.len() == bytes.len() as u64 {
+                    file.set_modified(SystemTime::now())
+                } else {
+                    file.write_all_at(bytes, 0)
+                }
+            },
+        );
     }
 
     pub(crate) fn kept(&self, digest: &Digest) -> Option<Vec<u8>> {
@@ -111,27 +111,4 @@ impl<'a> Record<'a> {
         let bytes = fs::read(self.shelf(Shelf::Content).join(digest)).ok()?;
         (Digest::of(&bytes).as_str() == digest).then_some(bytes)
     }
-}
-
-/// Opens or makes a file of the record, readable by the user alone.
-pub fn open(path: &Path) -> io::Result<File> {
-    let open = || {
-        File::options().read(true).write(true).create(true).truncate(false).mode(0o600).open(path)
-    };
-    open().or_else(|error| {
-        DirBuilder::new().recursive(true).mode(0o700).create(path.parent().ok_or(error)?)?;
-        open()
-    })
-}
-
-/// Writes in place, since replacing or emptying a file makes ext4 flush it. What a crash tears
-/// does not parse, and so counts as missing.
-pub fn save(file: &File, value: &impl Serialize) -> io::Result<()> {
-    let bytes = serde_json::to_vec(value)?;
-    file.write_all_at(&bytes, 0)?;
-    file.set_len(bytes.len() as u64)
-}
-
-pub fn load<T: DeserializeOwned>(path: &Path) -> Option<T> {
-    serde_json::from_slice(&fs::read(path).ok()?).ok()
 }

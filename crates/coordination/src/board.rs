@@ -1,12 +1,11 @@
 //! Where the state lies, and its lock.
 
-use std::fs::{DirBuilder, File};
-use std::io::{self, Read};
-use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use interlinked_model::text::sha256_hex;
 use interlinked_project::Project;
+use interlinked_slate::Slate;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -59,15 +58,7 @@ impl Board {
     /// How things stand. It writes nothing, so it works inside a client's sandbox.
     pub(crate) fn read(&self, now: Timestamp) -> Result<State, Error> {
         let path = self.dir.join(FILE);
-        let read = || {
-            let mut file = match File::open(&path) {
-                Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-                file => file?,
-            };
-            file.lock_shared()?;
-            read_all(&mut file)
-        };
-        let mut state = State::parse(&read().map_err(Error::at(&path))?);
+        let mut state: State = Slate::peek(&path).map_err(Error::at(&path))?.unwrap_or_default();
         state.expire(now);
         Ok(state)
     }
@@ -80,19 +71,12 @@ impl Board {
     ) -> Result<T, Error> {
         let path = self.dir.join(FILE);
         let change = || {
-            let mut file = open(&path)?;
-            file.lock()?;
-            let before = read_all(&mut file)?;
-            let mut state = State::parse(&before);
+            let slate = Slate::lock(&path)?;
+            // Should it be torn, agents sign in again with their next call.
+            let mut state: State = slate.value().unwrap_or_default();
             state.expire(now).iter().for_each(|forgotten| self.rouse(forgotten));
             let result = work(&mut state);
-            let after = serde_json::to_vec(&state)?;
-            // In place, since replacing or emptying a file makes ext4 flush it.
-            if after != before {
-                file.write_all_at(&after, 0)?;
-                file.set_len(after.len() as u64)?;
-            }
-            Ok(result)
+            slate.save(&state).map(|()| result)
         };
         change().map_err(Error::at(&path))
     }
@@ -108,14 +92,6 @@ impl Board {
     }
 }
 
-impl State {
-    /// What a crash has torn counts as empty. Agents sign in again with their next call.
-    fn parse(bytes: &[u8]) -> Self {
-        let first = serde_json::Deserializer::from_slice(bytes).into_iter().next();
-        first.and_then(Result::ok).unwrap_or_default()
-    }
-}
-
 impl Error {
     pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
         |cause| Self { path: path.into(), cause }
@@ -125,21 +101,4 @@ impl Error {
 /// A file name for any text.
 pub(crate) fn key(text: &str) -> String {
     sha256_hex(text.as_bytes())[..16].into()
-}
-
-/// Opens or makes a file that only the user can read.
-pub(crate) fn open(path: &Path) -> io::Result<File> {
-    let open = || {
-        File::options().read(true).write(true).create(true).truncate(false).mode(0o600).open(path)
-    };
-    open().or_else(|error| {
-        DirBuilder::new().recursive(true).mode(0o700).create(path.parent().ok_or(error)?)?;
-        open()
-    })
-}
-
-fn read_all(file: &mut File) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes)?;
-    Ok(bytes)
 }

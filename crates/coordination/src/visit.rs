@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use interlinked_model::{Event, EventKind};
 use jiff::Timestamp;
 
-use crate::board::{self, State, key};
+use crate::board::{State, key};
 use crate::reserve::fewer;
 use crate::{Agent, AgentId, Board, Conflict, Error, Holder, IDLE, LIFETIME, Status, Visitor};
 
@@ -104,24 +104,25 @@ impl<'a> Visit<'a> {
         if is_routine && self.is_calm() {
             return Ok(None);
         }
-        let now = Timestamp::now();
-        self.board.change(now, |state| {
+        let (now, mut mail) = (Timestamp::now(), None);
+        let saved = self.board.change(now, |state| {
             self.note(state, now);
-            let agent = state.agent(&self.id)?;
-            let mail = (room > 0).then(|| self.board.deliver(state, agent, room, now)).flatten();
+            let Some(agent) = state.agent(&self.id) else { return };
+            mail = (room > 0).then(|| self.board.deliver(state, agent, room, now)).flatten();
             let is_writing = state
                 .leases
                 .iter()
                 .any(|lease| lease.call.is_some() && lease.holder.id.as_ref() == Some(&self.id));
             let is_busy = is_writing || agent.asked.is_some() || self.board.has_mail(state, agent);
             if agent.status == Status::Working && !is_busy {
-                let calm = board::open(&self.board.calm(&self.id));
+                let calm = interlinked_slate::open(&self.board.calm(&self.id));
                 let _ = calm.and_then(|file| file.set_modified(SystemTime::now()));
             } else {
                 self.board.rouse(&self.id);
             }
-            mail
-        })
+        });
+        // What has left the spool must reach the agent, also if the board could not be saved.
+        if mail.is_some() { Ok(mail) } else { saved.map(|()| None) }
     }
 
     fn note(&self, state: &mut State, now: Timestamp) {

@@ -1,8 +1,9 @@
 //! What one of a session's hooks leaves for a later one, to make up for an event that its client
 //! lacks.
 
-use std::fs;
+use std::fs::{self, DirBuilder};
 use std::io::Write;
+use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -24,9 +25,10 @@ pub fn are_warnings_held(client: &Client) -> bool {
 
 pub fn hold(project: &Project, event: &Event, warning: &str) -> Option<()> {
     let path = path(project, event, "warnings")?;
-    fs::create_dir_all(path.parent()?).ok()?;
-    let warning = interlinked_secrets::redact(warning);
-    writeln!(files::open_append(&path).ok()?, "{warning}").ok()
+    DirBuilder::new().recursive(true).mode(0o700).create(path.parent()?).ok()?;
+    // In one write, so that the lines of two hooks do not mix.
+    let line = format!("{}\n", interlinked_secrets::redact(warning));
+    files::open_append(&path).ok()?.write_all(line.as_bytes()).ok()
 }
 
 /// What is held for the event's agent. Of two events at once, only one gets it.

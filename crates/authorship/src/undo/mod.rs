@@ -102,7 +102,7 @@ impl Record<'_> {
             return Ok(());
         }
         let entry = Entry { session: undo.session, rewound: undo.found, ..Entry::default() };
-        self.locked(|_| self.append(&entry))
+        self.locked(|_| self.append(&entry))?
     }
 
     /// The entries since the last rewind that has not itself been rewound.
