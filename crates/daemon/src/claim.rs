@@ -62,8 +62,9 @@ impl Claim {
             if path.metadata().ok().map(|named| named.ino()) == Some(file.metadata()?.ino()) {
                 let socket = crate::socket::path(project);
                 let note = Note { version: 1, root: project.root.clone(), socket };
-                file.set_len(0)?;
-                file.write_all(&serde_json::to_vec(&note)?)?;
+                // Only `reap` reads it. To fail on a full disk would look like a crash, and have
+                // every hook start another daemon.
+                let _ = file.set_len(0).and_then(|()| file.write_all(&serde_json::to_vec(&note)?));
                 return Ok(Some(Self { path, _lock: file }));
             }
         }

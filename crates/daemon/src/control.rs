@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
+use interlinked_evidence::disk::check_writable;
 use interlinked_project::Project;
 use rustix::process::{Pid, Signal, kill_process};
 use serde::Serialize;
@@ -68,11 +69,20 @@ pub fn start(project: &Project, program: &Path, arguments: &[String]) -> Result<
         // One that lost a race leaves, and the winner answers.
         outcome(state(project)).or_else(|| {
             let row = ledger::last(project).filter(|row| row.pid == child.id());
-            let cause = row.and_then(|row| row.detail);
-            has_left.then(|| Err(Error::Startup(cause.unwrap_or("it left at once".into()))))
+            let cause = || row.and_then(|row| row.detail).unwrap_or_else(|| why_silent(project));
+            has_left.then(|| Err(Error::Startup(cause())))
         })
     });
     answer.unwrap_or_else(|| Err(Error::Zombie(child.id().cast_signed())))
+}
+
+/// What keeps a daemon from starting often keeps it from saying so in its ledger.
+fn why_silent(project: &Project) -> String {
+    let path = ledger::path(project);
+    match check_writable(&path) {
+        Ok(()) => "it left at once".into(),
+        Err(cause) => format!("cannot write {}: {cause}", project.display(&path)),
+    }
 }
 
 fn outcome(state: State) -> Option<Result<Status, Error>> {

@@ -1,6 +1,7 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use interlinked_evidence::disk::check_writable;
 use interlinked_store::Error as StoreError;
 
 #[derive(Debug, thiserror::Error)]
@@ -25,7 +26,11 @@ impl Error {
 
     pub(crate) fn of_store(path: &Path, error: StoreError) -> Self {
         match error {
-            StoreError::Database(cause) => Self::at(path)(cause),
+            // SQLite says only that it cannot open its file, or that there was an I/O error.
+            StoreError::Database(cause) => match check_writable(path) {
+                Ok(()) => Self::at(path)(cause),
+                Err(obstacle) => Self::at(path)(obstacle),
+            },
             refusal => Self::Refused(refusal),
         }
     }

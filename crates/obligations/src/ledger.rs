@@ -5,7 +5,7 @@ use std::io;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
-use interlinked_evidence::Log;
+use interlinked_evidence::{Log, Row};
 use interlinked_project::{Project, files};
 use interlinked_secrets::redact;
 
@@ -108,12 +108,22 @@ impl<'a> Ledger<'a> {
     pub fn commit(self) -> Result<Book, Error> {
         if !self.unwritten.is_empty() {
             let rows = self.unwritten.iter().map(|transaction| transaction.to_row(&self.key));
-            self.log.append(rows.collect::<Result<_, _>>().map_err(io::Error::from)?)?;
+            self.append(rows.collect::<Result<_, _>>().map_err(io::Error::from)?)?;
         }
         if self.book.damage.is_empty() {
             gate::write(self.project, &self.book, self.log.size())?;
         }
         Ok(self.book)
+    }
+
+    /// All or none. Half a row, on a full disk, would leave what is owed unknown for good.
+    fn append(&self, rows: Vec<Row>) -> io::Result<()> {
+        let length = self.log.size();
+        self.log.append(rows).inspect_err(|_| {
+            if self.log.size() > length {
+                let _ = files::open_append(self.log.path()).and_then(|file| file.set_len(length));
+            }
+        })
     }
 
     fn add(&mut self, transaction: Transaction) {

@@ -1,7 +1,6 @@
 //! One line of the ledger, and the seal that says which checkout wrote it.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::PathBuf;
 
 use interlinked_evidence::Row;
@@ -58,12 +57,13 @@ impl Key {
         std::fs::read_to_string(path(project)?).ok().filter(|text| !text.is_empty()).map(Self)
     }
 
-    /// Under the ledger's lock.
+    /// Under the ledger's lock. Were it lost, every row would pass for another checkout's.
     pub fn create(project: &Project) -> io::Result<Self> {
         let mut random = [0; 32];
-        File::open("/dev/urandom")?.read_exact(&mut random)?;
+        getrandom::fill(&mut random).map_err(|cause| io::Error::other(cause.to_string()))?;
         let key = Self(sha256_hex(&random));
-        files::write_private(&path(project).ok_or(io::ErrorKind::NotFound)?, key.0.as_bytes())?;
+        let path = path(project).ok_or(io::ErrorKind::NotFound)?;
+        files::write_private_durably(&path, key.0.as_bytes())?;
         Ok(key)
     }
 
