@@ -86,10 +86,10 @@ impl Worktree<'_> {
         listed(&git::output(self.git(["ls-tree", "-r", "-z", tree]))?)
     }
 
-    /// Applies lines of `git update-ref --stdin`, all or none.
+    /// Applies lines of `git update-ref --stdin`, all or none, also if we die while sending them.
     pub fn update_refs(&self, fsync: &str, lines: &str) -> Result<(), Error> {
         let args = ["-c", fsync, "-c", "core.logAllRefUpdates=false", "update-ref", "--stdin"];
-        run(self.git(args), lines.as_bytes()).map(drop)
+        run(self.git(args), format!("start\n{lines}commit\n").as_bytes()).map(drop)
     }
 }
 

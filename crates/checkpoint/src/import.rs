@@ -1,7 +1,7 @@
 //! Writes blobs and trees through one `git fast-import`, which applies no filter, needs no index,
 //! and reads only those folders of a tree that it changes.
 
-use std::mem;
+use std::{fs, mem};
 
 use crate::git::{self, Dialogue, Entry, fields, text};
 use crate::worktree::Worktree;
@@ -46,12 +46,14 @@ impl Import {
         let settings = settings.into_iter().flat_map(|setting| ["-c", setting]);
         // With `--done`, git makes nothing of a stream that our death cut short.
         let import = ["fast-import", "--quiet", "--done", "--depth=0"];
-        let git = Dialogue::start(worktree.git(settings.chain(import)))?;
+        let mut git = Dialogue::start(worktree.git(settings.chain(import)))?;
+        git.say(format!("# {SCRATCH}\n"))?;
+        remove_crash_reports(worktree);
         Ok(Self { git, ids: Vec::new(), unanswered: 0 })
     }
 
     pub fn blob(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        self.git.say(format!("blob\nmark :1\ndata {}\n", bytes.len()))?;
+        self.git.say(format!("# {SCRATCH}\nblob\nmark :1\ndata {}\n", bytes.len()))?;
         self.git.say(bytes)?;
         self.git.say("\nget-mark :1\n")?;
         self.unanswered += 1;
@@ -121,6 +123,19 @@ impl Trees {
     /// object every time, and `git fsck` does not list one more for each checkpoint.
     pub fn finish(self) -> Result<(), Error> {
         self.0.end(&format!("deleteall\n\nreset {SCRATCH}\n\ndone\n"))
+    }
+}
+
+/// Git leaves one for each import that was cut short. It quotes the latest commands, with a star
+/// before the last, and ours name [`SCRATCH`] in comments.
+fn remove_crash_reports(worktree: &Worktree) {
+    let is_ours = |report: &str| report.contains(SCRATCH) || !report.contains("\n* ");
+    for file in worktree.repository.git_dir.read_dir().into_iter().flatten().flatten() {
+        if file.file_name().as_encoded_bytes().starts_with(b"fast_import_crash_")
+            && fs::read(file.path()).is_ok_and(|report| is_ours(&text(&report)))
+        {
+            let _ = fs::remove_file(file.path());
+        }
     }
 }
 

@@ -53,9 +53,9 @@ impl Memory {
         latest: &Checkpoint,
         digest: String,
         files: BTreeMap<TreePath, Read>,
-    ) -> Result<(), Error> {
+    ) {
         let (latest, files) = (Some(latest.clone()), files.into_iter().collect());
-        save(&worktree.own_file(FILE), &Self { latest, digest, files })
+        let _ = save(&worktree.own_file(FILE), &Self { latest, digest, files });
     }
 }
 

@@ -40,11 +40,6 @@ impl<'a> Plan<'a> {
         Self { worktree: &store.worktree, edits: BTreeMap::new(), unheld: Vec::new() }
     }
 
-    pub fn write(&mut self, file: &Path, bytes: Vec<u8>, is_executable: bool) -> Result<(), Error> {
-        let mode = if is_executable { git::EXECUTABLE } else { git::FILE };
-        self.set(file, Some(Wanted { content: Content::Bytes(bytes), mode, permissions: None }))
-    }
-
     pub fn write_with_permissions(
         &mut self,
         file: &Path,

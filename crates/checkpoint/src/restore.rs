@@ -4,10 +4,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::fs::{self, Permissions};
+use std::io::ErrorKind::{CrossesDevices, NotFound};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
+
+use interlinked_project::files::TEMP_PREFIX;
 
 use crate::disk::{Disk, Found, Stamp};
 use crate::git::{self, Objects};
@@ -203,7 +206,7 @@ fn write(
     }
     let place = |staging: &Path| {
         let mut builder = tempfile::Builder::new();
-        builder.prefix(".interlinked-");
+        builder.prefix(TEMP_PREFIX);
         if wanted.mode == git::SYMLINK {
             let link = builder.make_in(staging, |link| symlink(OsStr::from_bytes(bytes), link))?;
             return Ok(link.persist(&file)?);
@@ -219,7 +222,7 @@ fn write(
     };
     // Staged in git's folder, a half-written file is never left in the work tree.
     match place(&worktree.own_file("")) {
-        Err(error) if error.kind() == io::ErrorKind::CrossesDevices => place(folder),
+        Err(error) if matches!(error.kind(), CrossesDevices | NotFound) => place(folder),
         placed => placed,
     }
 }

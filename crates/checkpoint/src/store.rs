@@ -131,7 +131,11 @@ impl<'a> Store<'a> {
     /// Marks them as archived. They restore as before.
     pub fn archive(&self, checkpoints: &[Checkpoint]) -> Result<(), Error> {
         let _lock = self.worktree.lock()?;
-        let ours = checkpoints.iter().filter(|one| !one.is_archived && one.imported.is_none());
+        // Another command may have moved or removed one since it was listed.
+        let is_current = |one: &&Checkpoint| {
+            !one.is_archived && one.reference().is_some_and(|name| self.worktree.has_ref(&name))
+        };
+        let ours = checkpoints.iter().filter(is_current);
         let moves = ours.map(|Checkpoint { id, .. }| {
             format!("update {ARCHIVED_REFS}/{id} {CURRENT_REFS}/{id}\ndelete {CURRENT_REFS}/{id}\n")
         });

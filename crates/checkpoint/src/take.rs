@@ -103,7 +103,7 @@ pub(crate) fn take_in(
             checkpoint
         }
     };
-    Memory::save(worktree, &checkpoint, digest, capture.overlay.files)?;
+    Memory::save(worktree, &checkpoint, digest, capture.overlay.files);
     Ok(checkpoint)
 }
 

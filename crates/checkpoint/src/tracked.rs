@@ -71,7 +71,7 @@ impl Tracked {
             }
             seen.sort_unstable();
             let bytes: Vec<u8> = seen.into_iter().flat_map(u64::to_le_bytes).collect();
-            files::write_private(&file, &bytes).map_err(Error::writing(file))?;
+            let _ = files::write_private(&file, &bytes);
         }
         Ok(tracked)
     }

@@ -193,7 +193,7 @@ fn a_plan_leaves_what_changed_after_its_preview_and_what_is_not_its_to_write() {
     let store = Store::open(&project).unwrap();
     let mut plan = Plan::new(&store);
     for name in ["README.md", "src/app.ts", "new.ts", ".env", ".git/config", ".interlinked/log"] {
-        plan.write(&world.path(name), b"planned".into(), false).unwrap();
+        plan.write_with_permissions(&world.path(name), b"planned".into(), 0o644).unwrap();
     }
     plan.delete(&world.path("data/dev.sqlite")).unwrap();
     assert!(plan.delete(&world.path("../billing-service/main.py")).is_err());
