@@ -2,14 +2,11 @@
 
 use std::ops::Range;
 
+use crate::code::{is_expression, is_reference};
 use crate::names::{is_secret_field, is_secret_header};
 use crate::random::looks_generated;
-use crate::scan::{Found, run};
+use crate::scan::{Found, is_name, run};
 use crate::tokens::{AWS_SECRET, has_aws_secret_shape};
-
-/// Unquoted words that follow a secret's name in source code and are not its value.
-const CODE: &str = "None Option String await bool boolean false new nil null number str string \
-    true undefined";
 
 /// How a program takes a password without saying so.
 #[derive(Clone, Copy)]
@@ -92,6 +89,9 @@ impl<'a> Labels<'a> {
         if !is_secret_field(name) || sign == b"=" && operator.start == word.end && is_spaced {
             return None;
         }
+        if sign.starts_with(b":") && self.bytes[..word.start].ends_with(b"${") {
+            return self.default(word.end + 1);
+        }
         let start = if sign == b":" { self.after_type(start) } else { start };
         let before = self.bytes[..word.start].last().copied();
         let first = self.bytes.get(start).copied();
@@ -101,7 +101,8 @@ impl<'a> Labels<'a> {
         if let Some(quoted) = self.quoted(start) {
             return Some(quoted);
         }
-        if is_spaced && self.is_code(start) || matches!(first, Some(b'{' | b'[')) {
+        let is_code = || is_expression(self.text, word, start);
+        if is_spaced && is_code() || matches!(first, Some(b'{' | b'[')) {
             return None;
         }
         let starts_line = || {
@@ -117,6 +118,12 @@ impl<'a> Labels<'a> {
         } else {
             self.bare(start, matches!(before, Some(b'?' | b'&')))
         })
+    }
+
+    /// The `x` of `${NAME:-x}` or `${NAME:=x}`. The other operators say nothing of the value.
+    fn default(&self, operator: usize) -> Option<Range<usize>> {
+        self.bytes.get(operator).filter(|byte| b"-=".contains(byte))?;
+        Some(run(self.bytes, operator + 1, |byte| !b"}\r\n".contains(&byte)))
     }
 
     /// Skips the `&str = ` of `const TOKEN: &str = "…"`.
@@ -210,40 +217,12 @@ impl<'a> Labels<'a> {
         start..start + kept.len()
     }
 
-    /// Whether a type, a call or a lookup stands at `start`.
-    fn is_code(&self, start: usize) -> bool {
-        let start = start + usize::from(self.bytes.get(start) == Some(&b'&'));
-        let word = run(self.bytes, start, is_name);
-        let name = &self.text[word.clone()];
-        let is_applied = matches!(self.bytes[word.end..], [b'(' | b'[', ..] | [b':', b':', ..]);
-        is_applied && !name.contains(|c: char| c.is_ascii_digit())
-            || ["process.env.", "self.", "this."].iter().any(|owner| name.starts_with(owner))
-            || CODE.split(' ').any(|code| code == name)
-    }
-
     fn blanks(&self, start: usize) -> usize {
         run(self.bytes, start, |byte| byte == b' ' || byte == b'\t').end
     }
 }
 
-fn is_name(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
-}
-
 fn names_aws_secret(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     name.contains("secret") && (name.contains("aws") || name.contains("access"))
-}
-
-/// Whether `value` only says where the secret is, as `$TOKEN` and `${{ secrets.KEY }}` do.
-pub fn is_reference(value: &str) -> bool {
-    let value = value.strip_prefix("Bearer ").unwrap_or(value);
-    let Some(rest) = value.strip_prefix('$') else { return false };
-    let is_variable = |name: &str| {
-        name.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit() || b == b'_')
-    };
-    match rest.strip_prefix('{') {
-        Some(braced) => braced.starts_with('{') || is_variable(braced.trim_end_matches('}')),
-        None => rest.starts_with('(') || is_variable(rest),
-    }
 }

@@ -5,6 +5,7 @@
 //! because a record that lacks a harmless value costs less than one that holds a key. Both take
 //! time linear in the text and compile nothing, since each tool call runs them in a new process.
 
+mod code;
 pub mod disk;
 mod files;
 mod labelled;

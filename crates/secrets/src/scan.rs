@@ -138,3 +138,8 @@ pub(crate) fn run(bytes: &[u8], start: usize, belongs: impl Fn(u8) -> bool) -> R
     let rest = bytes.get(start..).unwrap_or_default();
     start..start + rest.iter().position(|&byte| !belongs(byte)).unwrap_or(rest.len())
 }
+
+/// Whether `byte` may be part of the name of a variable, a field or an option.
+pub(crate) fn is_name(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
+}

@@ -1,6 +1,6 @@
 //! The password in `scheme://user:password@host`.
 
-use crate::labelled::is_reference;
+use crate::code::is_reference;
 use crate::random::looks_generated;
 use crate::scan::{Found, run};
 

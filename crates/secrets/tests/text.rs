@@ -101,7 +101,6 @@ fn placeholders_are_redacted_but_not_real() {
     }
 }
 
-/// The part between `«` and `»` must go, and the rest must stay.
 #[test]
 fn labelled_values_are_redacted() {
     let cases = [
@@ -134,12 +133,38 @@ fn labelled_values_are_redacted() {
         "http://localhost:3000/@vite/client ssh://git@host:22/r npm_config_registry_of_mine",
         "if line == \"-----BEGIN PRIVATE KEY-----\" { parse(line) }",
     ];
-    for case in cases {
-        let kept: Vec<_> = case.split(['«', '»']).step_by(2).collect();
-        let text = case.replace(['«', '»'], "");
-        assert_eq!(redact(&text), kept.join("[REDACTED]"));
-        assert_eq!(credentials(&text), []);
-    }
+    cases.into_iter().for_each(check_marked);
+}
+
+#[test]
+fn source_code_loses_only_its_literals() {
+    let cases = [
+        "let token = match purpose {",
+        "let is_secret = |path: &Path| secrecy(path) != Plain;",
+        "let mut token = if is_given { given()? } else { None };",
+        "pub static COPY_SECRET: Rule = Rule {",
+        "fn f(token: &Value, secret: &'static str, is: fn(|token: &&Token|))",
+        "Hazard::ShowSecret => &SHOW_VARIABLE,",
+        "cookie = format!(\"{a}\")",
+        "json!({ \"token\": token, \"data-key\": page.name })",
+        "struct Login {\n    password: Source,\n}",
+        "self.password = password",
+        "format!(\"login --token {token} pg://u:{secret}@h\")",
+        "echo \"${API_KEY:+set}\" ${TOKEN:?missing} ${DB_PASSWORD:-«abc»}/x",
+        "let token = \"«abc»\"; const PIN_SECRET = «1234»; self.password = '«abc»'",
+        "the env var DB_PASSWORD = «abc» and a static password: «abc», I think",
+        "[password] => «abc»\npassword: «&anchor abc»\n\"token\": «abc»\nsecret = «abc;»",
+        "{\"password\": «hunter2», \"token\": \"«{a1B}»\"}",
+    ];
+    cases.into_iter().for_each(check_marked);
+}
+
+/// The part between `«` and `»` must go, and the rest must stay.
+fn check_marked(case: &str) {
+    let kept: Vec<_> = case.split(['«', '»']).step_by(2).collect();
+    let text = case.replace(['«', '»'], "");
+    assert_eq!(redact(&text), kept.join("[REDACTED]"));
+    assert_eq!(credentials(&text), []);
 }
 
 #[test]
@@ -151,7 +176,7 @@ fn colours_hide_no_secret() {
 }
 
 const PIECES: &str = "sk-|eyJ|AKIA|SG.|-----BEGIN PRIVATE KEY-----|-----END |://|:|@|=|token|\\|\"|'| |\n|\
-    é|mysql|curl|-p|-u|--password|Bearer|Cookie|$|{|%2|a1B2c3D4e5F6g7H8|.|,|/|&|<|>|</|\x1b[|m";
+    é|mysql|curl|-p|-u|--password|Bearer|Cookie|$|{|${|let |%2|a1B2c3D4e5F6g7H8|.|,|/|&|<|>|</|\x1b[|m";
 
 #[test]
 fn no_mix_of_fragments_splits_a_character() {
