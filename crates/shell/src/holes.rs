@@ -131,6 +131,11 @@ pub fn activate(c: char) -> char {
     }
 }
 
+/// `text` with all its wildcards marked, for a program that expands them itself.
+pub fn live(text: &str) -> String {
+    text.chars().map(activate).collect()
+}
+
 fn plain_char(c: char) -> char {
     match c {
         STAR => '*',

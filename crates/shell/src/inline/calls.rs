@@ -129,9 +129,7 @@ impl Walk<'_, '_, '_> {
             }
             "getenv" => self.shell.variable(first),
             "glob" | "iglob" => {
-                return Value::List(vec![Value::Text(
-                    first.chars().map(holes::activate).collect(),
-                )]);
+                return Value::List(vec![Value::Text(holes::live(first))]);
             }
             "readFile" | "readTextFile" | "file_get_contents" | "read"
                 if function != "read" || on_files =>

@@ -38,25 +38,17 @@ impl Walk<'_, '_, '_> {
             ("write", [path, text]) => self.replace(path, text),
             ("truncate" | "createWriteStream", [path, ..]) => self.replace(path, ""),
             ("rename" | "replace" | "move" | "mv", [from, to, ..]) => {
-                transfers::transfer(
-                    self.shell,
-                    TransferKind::Move,
-                    (from, to),
-                    Placement::Auto,
-                    true,
-                );
+                self.transfer(TransferKind::Move, from, to);
             }
             ("copy" | "copy2" | "copyfile" | "copyFile" | "copytree" | "cp", [from, to, ..]) => {
-                transfers::transfer(
-                    self.shell,
-                    TransferKind::Copy,
-                    (from, to),
-                    Placement::Auto,
-                    true,
-                );
+                self.transfer(TransferKind::Copy, from, to);
             }
             _ => {}
         }
+    }
+
+    fn transfer(&mut self, kind: TransferKind, from: &str, to: &str) {
+        transfers::transfer(self.shell, kind, (from, to), Placement::Auto, true);
     }
 
     pub(super) fn open(&mut self, path: &str, mode: Option<&String>) -> Value {

@@ -1,7 +1,7 @@
 //! Members and methods of strings, paths, lists, files and database connections.
 
 use interlinked_model::text::is_listed;
-use interlinked_model::{Effect, Extent, Hazard};
+use interlinked_model::{Extent, Hazard};
 
 use super::calls::{is_environment, join};
 use super::{Arguments, Value, Walk};
@@ -36,7 +36,7 @@ impl Walk<'_, '_, '_> {
 
     /// Methods of a string, or of a `pathlib.Path`.
     pub(super) fn text_method(&mut self, text: &str, method: &str, args: &[String]) -> Value {
-        let pattern = || args.concat().chars().map(holes::activate).collect::<String>();
+        let pattern = || holes::live(&args.concat());
         let each = |pattern: String| Value::List(vec![Value::Text(format!("{text}/{pattern}"))]);
         Value::Text(match (method, args) {
             ("open", _) => return self.open(text, args.first()),
@@ -103,12 +103,8 @@ impl Walk<'_, '_, '_> {
             }
             _ => None,
         };
-        match (what, self.database.clone()) {
-            (Some(what), Some(file)) => {
-                self.shell.affect(&file, |file| Effect::EraseDatabase { file, what: what.clone() });
-            }
-            (Some(what), None) => self.shell.emit(Effect::hazard(Hazard::EraseData, what)),
-            (None, _) => {}
+        if let Some(what) = what {
+            databases::erase(self.shell, self.database.as_deref(), what);
         }
     }
 

@@ -14,6 +14,12 @@ pub enum Piece {
     Part(usize),
 }
 
+impl Piece {
+    pub fn as_char(&self) -> Option<char> {
+        if let Self::Char(c) = self { Some(*c) } else { None }
+    }
+}
+
 /// The words that `word` stands for. `None` when there are too many to follow.
 pub fn expand(word: Vec<Piece>) -> Option<Vec<Vec<Piece>>> {
     let budget = (word.len() * MAX_GROUPS).clamp(1 << 16, 1 << 22);
@@ -61,8 +67,7 @@ fn first_group(word: &[Piece]) -> Option<(usize, usize, Vec<Vec<Piece>>)> {
 
 /// `1..5` or `a..e`. A long, padded or stepped one stands for anything.
 fn sequence(inside: &[Piece]) -> Option<Vec<Vec<Piece>>> {
-    let as_char = |piece: &Piece| if let Piece::Char(c) = piece { Some(*c) } else { None };
-    let text: String = inside.iter().take(40).map(as_char).collect::<Option<_>>()?;
+    let text: String = inside.iter().take(40).map(Piece::as_char).collect::<Option<_>>()?;
     let (from, rest) = text.split_once("..")?;
     let to = rest.split("..").next()?;
     let letter = |text: &str| text.parse::<char>().ok().filter(char::is_ascii_alphabetic);

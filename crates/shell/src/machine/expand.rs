@@ -71,9 +71,7 @@ impl Shell<'_> {
         for result in results {
             let runs = result.chunk_by(|a, b| matches!((a, b), (Piece::Char(_), Piece::Char(_))));
             for (position, run) in runs.enumerate() {
-                let as_char =
-                    |piece: &Piece| if let Piece::Char(c) = piece { Some(*c) } else { None };
-                let bare = Part::Bare(run.iter().filter_map(as_char).collect());
+                let bare = Part::Bare(run.iter().filter_map(Piece::as_char).collect());
                 let part = if let [Piece::Part(index)] = run { &word[*index] } else { &bare };
                 self.expand_part(part, position == 0, fields);
             }

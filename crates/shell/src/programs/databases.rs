@@ -29,13 +29,18 @@ pub fn sql_client(shell: &mut Shell, call: &Call) {
     let is_mysql = is_listed("mysql mariadb mycli", call.name);
     let dialect = if is_mysql { SqlDialect::MySql } else { SqlDialect::Standard };
     let Some(what) = erasure(shell, &statements, dialect) else { return };
-    if !is_file {
-        return shell.emit(Effect::hazard(Hazard::EraseData, what));
-    }
     let database =
         options.operands.first().filter(|file| **file != ":memory:" && !options.has("-readonly"));
     let file = database.map_or("", |file| file.strip_prefix("file:").unwrap_or(file));
-    shell.affect(file, |file| Effect::EraseDatabase { file, what: what.clone() });
+    erase(shell, is_file.then_some(file), what);
+}
+
+/// Notes that `what` erases data, in the database `file` or else on a server.
+pub fn erase(shell: &mut Shell, file: Option<&str>, what: String) {
+    match file {
+        Some(file) => shell.affect(file, |file| Effect::EraseDatabase { file, what: what.clone() }),
+        None => shell.emit(Effect::hazard(Hazard::EraseData, what)),
+    }
 }
 
 /// The first statement among `texts` that erases data.

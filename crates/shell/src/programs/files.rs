@@ -1,6 +1,6 @@
 //! Programs that delete, empty or make files.
 
-use interlinked_model::{Effect, Extent, FileChange, Hazard, Target, patch};
+use interlinked_model::{Effect, Extent, FileChange, Target, patch};
 
 use super::{Call, transfers};
 use crate::holes;
@@ -21,11 +21,7 @@ pub fn remove(shell: &mut Shell, call: &Call) {
     let removes_too = options.has("-u --remove");
     for operand in options.operands {
         // The Node programs expand wildcards themselves.
-        let operand = if is_node {
-            operand.chars().map(holes::activate).collect()
-        } else {
-            operand.to_owned()
-        };
+        let operand = if is_node { holes::live(operand) } else { operand.to_owned() };
         if call.name == "shred" {
             shell.write(&operand, Extent::Whole, "");
         }
@@ -88,38 +84,6 @@ pub fn change_modes(shell: &mut Shell, call: &Call) {
         let recursive = options.has("-R --recursive");
         shell.affect(operand, |target| Effect::ChangeModes { target, recursive });
     }
-}
-
-/// Formatting replaces what it is given, be that a disk or an image file.
-pub fn format(shell: &mut Shell, call: &Call) {
-    let options = call.options(Syntax::Gnu("-t= -L= -b= -U= -E= -O= -m= --type="));
-    let only_looks = call.name == "wipefs"
-        && (!options.has("-a --all -o --offset") || options.has("-n --no-act"));
-    let disk = options
-        .operands
-        .iter()
-        .find(|operand| operand.starts_with("/dev/") || !holes::is_known(operand));
-    match (disk, options.operands.first()) {
-        _ if only_looks => {}
-        (Some(_), _) => call.hazard(shell, Hazard::WipeDisk),
-        (None, Some(image)) => shell.write(image, Extent::Whole, ""),
-        (None, None) => {}
-    }
-}
-
-/// Installing a table replaces the old one, unless it was made from it.
-pub fn crontab(shell: &mut Shell, call: &Call) -> String {
-    let options = call.options(Syntax::Gnu("-u="));
-    let current = "/var/spool/cron/crontab";
-    if options.has("-l") {
-        return shell.contents(current);
-    }
-    let table = call.input(shell, &options.operands);
-    let is_fed = !options.operands.is_empty() || !table.is_empty();
-    if options.has("-r") || is_fed && !shell.derives_from(&table, current) {
-        call.hazard(shell, Hazard::ClearCrontab);
-    }
-    String::new()
 }
 
 pub fn apply_patch(shell: &mut Shell, call: &Call) {

@@ -4,7 +4,7 @@ use interlinked_model::text::is_listed;
 use interlinked_model::{Extent, Target};
 use interlinked_secrets::{Secrecy, secrecy};
 
-use super::{Call, interpreters, masks, processes};
+use super::{Call, encoders, interpreters, masks, processes};
 use crate::holes::{self, Origin, STAR};
 use crate::machine::Shell;
 use crate::options::{Options, Syntax};
@@ -83,11 +83,8 @@ static FILTERS: &[Filter] = &[
 
 /// `None` when the program is not a filter.
 pub fn run(shell: &mut Shell, call: &Call) -> Option<String> {
-    match call.name {
-        "tr" => return Some(passed_on(shell, call.stdin)),
-        "gzip" | "gunzip" | "bzip2" | "xz" | "zstd" => return Some(compress(shell, call)),
-        "openssl" => return Some(openssl(shell, call)),
-        _ => {}
+    if call.name == "tr" {
+        return Some(passed_on(shell, call.stdin));
     }
     let filter = FILTERS.iter().find(|filter| is_listed(filter.names, call.name))?;
     // BSD sed takes the suffix of `-i` as an argument of its own, most often an empty one.
@@ -119,7 +116,7 @@ pub fn run(shell: &mut Shell, call: &Call) -> Option<String> {
     let output = match call.name {
         "cat" | "gcat" => input,
         "base64" if options.has("-d -D --decode") => {
-            decode_base64(&input).unwrap_or_else(|| shell.derived(&input))
+            encoders::decode_base64(&input).unwrap_or_else(|| shell.derived(&input))
         }
         name if is_listed(SEARCHERS, name) => search(shell, &options, &program, &input),
         _ => passed_on(shell, &input),
@@ -178,47 +175,8 @@ fn search(shell: &mut Shell, options: &Options, patterns: &[&str], input: &str) 
         .filter(|glob| !glob.starts_with('!'))
         .filter(names_secret)
     {
-        let pattern: String = glob.chars().map(holes::activate).collect();
+        let pattern = holes::live(glob);
         output += &shell.contents(&format!("{STAR}{STAR}/{pattern}"));
     }
     output
-}
-
-fn compress(shell: &mut Shell, call: &Call) -> String {
-    let options = call.options(Syntax::Gnu(""));
-    if !options.operands.is_empty() && !options.has("-c --stdout") {
-        return call.unknown_output(shell);
-    }
-    let input = call.input(shell, &options.operands);
-    shell.derived(&input)
-}
-
-/// Only the commands that print their input or the private key in it.
-fn openssl(shell: &mut Shell, call: &Call) -> String {
-    let options = call.options(Syntax::Words("-in= -out= -keyout="));
-    options.values("-out -keyout").iter().for_each(|file| shell.write(file, Extent::Whole, ""));
-    let is_private =
-        !options.has("-pubout -pubin") && (!options.has("-noout") || options.has("-text"));
-    let prints = options
-        .operands
-        .first()
-        .is_some_and(|command| is_listed("enc base64 rsa pkey ec", command));
-    if !prints || !is_private || options.has("-out") {
-        return call.output(shell, Origin::Unknown);
-    }
-    let input = call.input(shell, &options.values("-in"));
-    shell.derived(&input)
-}
-
-fn decode_base64(text: &str) -> Option<String> {
-    const DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let (mut bytes, mut bits, mut count) = (Vec::new(), 0usize, 0);
-    for digit in text.chars().filter(|c| !c.is_whitespace() && *c != '=') {
-        (bits, count) = ((bits << 6 | DIGITS.find(digit)?) & 0xffff, count + 6);
-        if count >= 8 {
-            count -= 8;
-            bytes.push((bits >> count).to_le_bytes()[0]);
-        }
-    }
-    Some(holes::sanitize(str::from_utf8(&bytes).ok()?).into())
 }

@@ -1,13 +1,14 @@
-//! Programs that select files, and those that run a command on each.
+//! Programs that select files.
 
 use std::iter::Peekable;
 
-use interlinked_model::text::{is_listed, shell_quote};
+use interlinked_model::text::is_listed;
 use interlinked_model::{Extent, MAX_NESTING, Search, Target, Test};
 
-use super::{Call, regex, run_nested};
+use super::xargs::run_on;
+use super::{Call, regex};
 use crate::holes::{self, Origin};
-use crate::machine::Shell;
+use crate::machine::{Place, Shell};
 use crate::options::Syntax;
 
 const TAKES_VALUE: &str = "-amin -anewer -atime -cmin -cnewer -ctime -fstype -gid -group -inum \
@@ -92,7 +93,7 @@ fn act(shell: &mut Shell, action: &Action, names: &str) -> String {
         Action::Print => return format!("{names}\n"),
         Action::Run(command) => return run_on(shell, command, Some("{}"), &[names]),
         // It takes no folder with anything in it, but on another host we cannot see how much it takes.
-        Action::Delete => shell.delete(names, shell.place != crate::machine::Place::Here),
+        Action::Delete => shell.delete(names, shell.place != Place::Here),
         Action::WriteTo(file) => shell.write(file, Extent::Whole, names),
     }
     String::new()
@@ -217,48 +218,4 @@ pub fn fd(shell: &mut Shell, call: &Call) -> String {
     let root = options.operands.get(1).unwrap_or(&".");
     let names = found(shell, call, root, &Test::All(tests), &(1..=usize::MAX));
     names.iter().map(|names| act(shell, &action, names)).collect()
-}
-
-pub fn xargs(shell: &mut Shell, call: &Call) -> String {
-    let known = "-I= -i=? -J= -a= -d= -E= -L= -n= -P= -s= -j= --replace=? --arg-file= --delimiter= \
-        --max-args= --max-procs= --max-lines= --jobs=";
-    let options = call.options(Syntax::Leading(known));
-    let mut lists = options.operands.split(|word| *word == ":::");
-    let command = lists.next().filter(|command| !command.is_empty()).unwrap_or(&["echo"]);
-    let input = call.input(shell, &options.values("-a --arg-file"));
-    let is_implied = options.has("-i --replace")
-        || call.name == "parallel" && command.iter().any(|word| word.contains("{}"));
-    let marker = options.value("-I -i -J --replace").or(is_implied.then_some("{}"));
-
-    let by_line = marker.is_some() || options.has("-0 --null -d --delimiter");
-    let separates = |c: char| c == '\n' || c == '\0' || !by_line && c.is_whitespace();
-    let piped = input.split(separates).filter(|item| !item.is_empty());
-    let items: Vec<&str> = lists.flatten().copied().chain(piped).collect();
-    if call.name == "parallel" && !options.has("--dry-run") {
-        let line = command.join(" ") + if marker.is_some() { "" } else { " {}" };
-        let run = |item: &&str| {
-            let item = if holes::is_known(item) { shell_quote(item) } else { (*item).into() };
-            run_nested(shell, &["sh", "-c", &line.replace("{}", &item)], "")
-        };
-        return if items.is_empty() { &[""] } else { &items[..] }.iter().map(run).collect();
-    }
-    run_on(shell, command, marker, &items)
-}
-
-/// Runs `command` with `items` appended, or once for each in place of `marker`.
-fn run_on(shell: &mut Shell, command: &[&str], marker: Option<&str>, items: &[&str]) -> String {
-    let Some(marker) = marker.filter(|marker| !marker.is_empty() && !items.is_empty()) else {
-        return shell.subshell(|shell| run_nested(shell, &[command, items].concat(), ""));
-    };
-    let mut output = String::new();
-    for item in items {
-        let size = |word: &&str| word.len() + word.matches(marker).count() * item.len();
-        if !shell.spend(command.iter().map(size).sum()) {
-            break;
-        }
-        let argv: Vec<String> = command.iter().map(|word| word.replace(marker, item)).collect();
-        let argv: Vec<&str> = argv.iter().map(String::as_str).collect();
-        output += &shell.subshell(|shell| run_nested(shell, &argv, ""));
-    }
-    output
 }

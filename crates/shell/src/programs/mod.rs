@@ -9,6 +9,7 @@ mod builtins;
 mod catalog;
 mod containers;
 pub mod databases;
+mod encoders;
 mod files;
 mod filters;
 mod find;
@@ -20,9 +21,11 @@ mod printing;
 mod processes;
 mod regex;
 pub mod sql;
+mod system;
 pub mod transfers;
 pub mod windows;
 mod wrappers;
+mod xargs;
 
 use interlinked_model::text::is_listed;
 use interlinked_model::{Effect, Hazard};
@@ -66,17 +69,19 @@ static PROGRAMS: &[(&str, Program)] = &[
     ("tee sponge", Prints(files::tee)),
     ("dd gdd", Prints(files::dd)),
     ("chmod chown chgrp", Acts(files::change_modes)),
-    ("mkfs mke2fs mkswap newfs wipefs blkdiscard", Acts(files::format)),
-    ("crontab", Prints(files::crontab)),
+    ("mkfs mke2fs mkswap newfs wipefs blkdiscard", Acts(system::format)),
+    ("crontab", Prints(system::crontab)),
     ("apply_patch applypatch", Acts(files::apply_patch)),
     ("cp gcp mv gmv ln gln install", Acts(transfers::copy)),
     ("rsync scp", Acts(transfers::sync)),
     ("tar gtar bsdtar zip", Prints(archives::pack)),
     ("unzip", Acts(archives::unzip)),
+    ("gzip gunzip bzip2 xz zstd", Prints(encoders::compress)),
+    ("openssl", Prints(encoders::openssl)),
     ("patch", Acts(git::patch)),
     ("find gfind", Prints(find::find)),
     ("fd fdfind", Prints(find::fd)),
-    ("xargs gxargs parallel", Prints(find::xargs)),
+    ("xargs gxargs parallel", Prints(xargs::run)),
     ("sh bash zsh dash ksh ash fish", Prints(interpreters::shell)),
     ("python py pypy node nodejs bun deno tsx ts-node ruby perl php", Prints(interpreters::script)),
     ("pwsh powershell cmd remove-item rd taskkill", Prints(windows::run)),

@@ -62,10 +62,8 @@ fn statement(shell: &mut Shell, words: &[&str], piped: &str) -> String {
         let follows = at.checked_sub(1).map(|before| args[before].to_ascii_lowercase());
         !is_switch(args[*at]) && !follows.is_some_and(|switch| is_listed(TAKES_VALUE, &switch))
     };
-    let paths: Vec<String> = (0..args.len())
-        .filter(is_path)
-        .map(|at| args[at].chars().map(holes::activate).collect())
-        .collect();
+    let paths: Vec<String> =
+        (0..args.len()).filter(is_path).map(|at| holes::live(args[at])).collect();
     match name.to_ascii_lowercase().as_str() {
         _ if has("-whatif") => {}
         "remove-item" | "ri" | "rm" | "del" | "erase" | "rd" | "rmdir" => {
@@ -81,8 +79,7 @@ fn statement(shell: &mut Shell, words: &[&str], piped: &str) -> String {
             let filter = args
                 .windows(2)
                 .find(|pair| is_listed("-filter -include", &pair[0].to_ascii_lowercase()));
-            let pattern: String =
-                filter.map_or("*", |pair| pair[1]).chars().map(holes::activate).collect();
+            let pattern = holes::live(filter.map_or("*", |pair| pair[1]));
             let below = if has("-recurse") { format!("{STAR}{STAR}/") } else { String::new() };
             return if holes::has_wildcard(dir) {
                 dir.into()
