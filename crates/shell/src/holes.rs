@@ -43,10 +43,8 @@ pub enum Origin {
     Download,
     /// The uncommitted changes, as `git diff` prints them.
     Patch,
-    /// Process ids. `broad` when they were picked by no more than a program's name.
-    Processes {
-        broad: bool,
-    },
+    /// The ids of all processes, or of all that have one of these bare program names.
+    Processes(Vec<String>),
     /// Every container, pod, branch or key that a listing gives.
     Listing,
     /// The branches whose commits another one has.

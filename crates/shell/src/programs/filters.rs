@@ -109,7 +109,10 @@ pub fn run(shell: &mut Shell, call: &Call) -> Option<String> {
     if call.name.ends_with("awk") {
         program.iter().for_each(|program| interpreters::awk(shell, program));
     }
-    if options.has(filter.silent) || masks::hides_values(call.name, &options, &program) {
+    // What hides the values in a `.env` may be just what picks the ids from a list of processes.
+    let masks =
+        masks::hides_values(call.name, &options, &program) && !processes::are_in(shell, call.stdin);
+    if options.has(filter.silent) || masks {
         return Some(call.output(shell, Origin::Unknown));
     }
     let input = call.input(shell, files);
@@ -146,9 +149,11 @@ fn search(shell: &mut Shell, options: &Options, patterns: &[&str], input: &str) 
             continue;
         };
         let narrowed = match hole.origin.clone() {
-            Origin::Processes { broad } if !is_inverted => Origin::Processes {
-                broad: broad && patterns.iter().any(|pattern| processes::is_broad(pattern)),
-            },
+            // With `-o`, the pattern cuts the id out of each line.
+            Origin::Processes(names) if !is_inverted && !options.has("-o --only-matching") => {
+                let user = shell.around.variable("USER").unwrap_or_default();
+                processes::narrow(&names, patterns, user)
+            }
             Origin::Environment { sourced, .. } if !is_inverted => {
                 let words = patterns
                     .iter()
