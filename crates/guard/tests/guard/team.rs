@@ -76,6 +76,8 @@ fn a_sweep_is_what_git_would_really_take() {
         git add $(git diff --name-only)
         git ls-files -m | xargs git add
         gh pr checkout 12
+        gh -R example/shop pr checkout 12
+        gh issue develop 7 --checkout
         git checkout main
         git checkout legacy
         git checkout only-there

@@ -119,11 +119,8 @@ pub fn run(shell: &mut Shell, argv: &[&str], stdin: &str) -> String {
     if !holes::is_known(&name) {
         return run_unknown(shell, &call, program);
     }
-    if let Some(output) = wrappers::run(shell, &call).or_else(|| filters::run(shell, &call)) {
-        return output;
-    }
-    git::check_out_request(shell, &call);
-    if let Some(output) = catalog::run(shell, &call) {
+    let tables = [wrappers::run, filters::run, catalog::run];
+    if let Some(output) = tables.iter().find_map(|run| run(shell, &call)) {
         return output;
     }
     match PROGRAMS.iter().find(|(names, _)| is_listed(names, &name)) {

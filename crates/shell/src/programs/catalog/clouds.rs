@@ -2,7 +2,7 @@
 
 use interlinked_model::Hazard::*;
 
-use super::Does::{As, Harm, PrintsSecret, Requests, Sql, Uploads};
+use super::Does::{As, Harm, PrintsSecret, Pulls, Requests, Sql, Uploads, Writes};
 use super::Tool;
 use crate::options::Syntax::{Gnu, Words};
 
@@ -119,7 +119,8 @@ pub static TOOLS: &[Tool] = &[
                  api -X|--method=delete !*/comments/*|*/reactions/*|*/labels/*|*/requested_reviewers|*/assignees",
             ),
             (Harm(ForcePush), "repo sync --force"),
-            (As("git reset --hard"), "pr|mr checkout --force|-f"),
+            (As("git reset --hard && git switch 'the request'"), "pr|mr checkout|co --force|-f"),
+            (As("git switch 'the request'"), "pr|mr checkout|co; co; issue develop -c|--checkout"),
             (Requests("-F --field"), "api"),
             (
                 Uploads("-F --body-file --notes-file"),
@@ -164,13 +165,32 @@ pub static TOOLS: &[Tool] = &[
     },
     Tool {
         names: "vercel vc netlify firebase firebase-tools",
-        syntax: Gnu("-S= -t= -P= --scope= --token= --project="),
-        forms: &[(
-            Harm(DeleteCloudResource),
-            "remove|rm|*:delete|database:remove|hosting:disable; project|projects|domains|env|dns|blob remove|rm|del",
-        )],
-        stops: "vercel rm shop --yes\nfirebase firestore:delete --all-collections",
-        passes: "vercel --prod\nvercel env ls",
+        syntax: Gnu("-S= -t= -P= --scope= --token= --project= --cwd= --environment= --git-branch="),
+        forms: &[
+            (
+                Harm(DeleteCloudResource),
+                "remove|rm|*:delete|database:remove|hosting:disable; project|projects|domains|env|dns|blob remove|rm|del",
+            ),
+            (Pulls(".env.local"), "env pull"),
+        ],
+        stops: "vercel rm shop --yes
+            firebase firestore:delete --all-collections
+            vercel env pull --environment production .env",
+        passes: "vercel --prod\nvercel env ls\nvercel env pull /tmp/variables",
+    },
+    Tool {
+        names: "eas eas-cli",
+        syntax: Gnu("--environment= --path="),
+        forms: &[(Pulls(".env.local"), "env:pull")],
+        stops: "eas env:pull --environment preview --path .env",
+        passes: "eas env:list",
+    },
+    Tool {
+        names: "op infisical sops age gpg",
+        syntax: Gnu("-o= --output= --out-file= --output-file="),
+        forms: &[(Writes("-o --output --out-file --output-file"), "..")],
+        stops: "op inject -i .env.tpl -o .env\nsops -d --output .env secrets.enc",
+        passes: "gpg -o notes.gpg -c .env\nsops -d secrets.enc",
     },
     Tool {
         names: "heroku",

@@ -43,6 +43,8 @@ enum Does {
     Copies,
     /// Replaces the file that one of these options names.
     Writes(&'static str),
+    /// Replaces the file that follows `pull` or `--path`, or else this one.
+    Pulls(&'static str),
     /// Does, among other things, what this command does.
     As(&'static str),
     PrintsSecret,
@@ -101,10 +103,17 @@ pub fn run(shell: &mut Shell, call: &Call) -> Option<String> {
         }
         Some(Does::Copies) => _ = fetch(shell, &options),
         Some(Does::Writes(file_options)) => {
-            options
-                .values(file_options)
-                .iter()
-                .for_each(|file| shell.write(file, Extent::Whole, ""));
+            for file in options.values(file_options).into_iter().filter(|file| *file != "-") {
+                shell.write(file, Extent::Whole, "");
+            }
+        }
+        Some(Does::Pulls(default)) => {
+            let named = options.operands.iter().copied().skip_while(|it| *it != "pull").nth(1);
+            let file = named.or(options.value("--path")).unwrap_or(default);
+            shell.in_dir(options.value("--cwd"), |shell| {
+                shell.write(file, Extent::Whole, "");
+                String::new()
+            });
         }
         Some(Does::As(command)) => _ = run_nested(shell, &["sh", "-c", command], ""),
         Some(Does::PrintsSecret) => return Some(call.output(shell, Origin::Secret)),

@@ -129,17 +129,6 @@ pub fn patch(shell: &mut Shell, call: &Call) {
     }
 }
 
-/// `gh pr checkout` is a branch switch by other means.
-pub fn check_out_request(shell: &mut Shell, call: &Call) {
-    if let ("gh", ["pr", "checkout", rest @ ..]) | ("glab", ["mr", "checkout", rest @ ..]) =
-        (call.name, call.args)
-        && !rest.iter().any(|word| is_listed("-h --help", word))
-    {
-        let action = GitAction::Switch { branch: "the request's branch".into() };
-        shell.affect(".", |dir| Effect::Git { dir, action: action.clone() });
-    }
-}
-
 fn alias(shell: &mut Shell, global: &Options, name: &str) -> Option<String> {
     let prefix = format!("alias.{name}=");
     let given =
