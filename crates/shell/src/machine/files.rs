@@ -20,6 +20,8 @@ impl Shell<'_> {
             if let Place::Remote(place) = &self.place {
                 let path = self.holes.show(&self.absolute(&arg));
                 targets.push(Target::Remote { path, place: place.clone() });
+            } else if let Place::Service { name, dir } = &self.place {
+                targets.push(self.in_service(name, dir, &self.absolute(&arg)));
             } else if let Place::Container(mounts) = &self.place {
                 targets.extend(self.mounted(mounts, &self.absolute(&arg)));
             } else if let Some(Origin::Names(named)) =

@@ -13,6 +13,11 @@ pub enum Place {
     Here,
     /// Another host, or a container that lives on.
     Remote(String),
+    /// A service of the project's Compose file, and the folder here that it probably mounts.
+    Service {
+        name: String,
+        dir: String,
+    },
     /// A new container, whose files are no one's except where something is mounted.
     Container(Vec<Mount>),
 }
@@ -45,6 +50,18 @@ impl Shell<'_> {
             }
         };
         mounts.iter().filter_map(reach).collect()
+    }
+
+    /// The Compose file is not read. A relative path that starts with something in `dir` is taken
+    /// to be that, and any other may lie in a volume.
+    pub(super) fn in_service(&self, name: &str, dir: &str, path: &str) -> Target {
+        let path = without_dots(path);
+        let inside = path.strip_prefix("./").unwrap_or(&path);
+        let first = inside.split('/').next().unwrap_or_default();
+        if !matches!(first, "" | "." | "..") && self.around.exists(&Path::new(dir).join(first)) {
+            return self.target(&format!("{dir}/{inside}"), inside);
+        }
+        Target::Remote { path: self.holes.show(&path), place: name.into() }
     }
 
     pub fn change_dir(&mut self, arg: &str) {

@@ -53,6 +53,8 @@ enum Runs {
     Here,
     /// On the host or in the container that the first operand names.
     Remotely,
+    /// In the Compose service that the first operand names.
+    AsService,
     /// In a new container.
     Contained,
 }
@@ -113,24 +115,23 @@ pub fn run(shell: &mut Shell, call: &Call) -> Option<String> {
             }
         }
     };
-    Some(match wrapper.runs {
-        Runs::Inline => inner(shell),
-        Runs::Here => {
-            shell.in_dir(options.iter().find_map(|options| options.value(wrapper.dir)), inner)
+    let dir = options.iter().find_map(|options| options.value(wrapper.dir));
+    let name = |shell: &Shell| shell.quote(&[before.unwrap_or(call.name)]);
+    let place = match wrapper.runs {
+        Runs::Inline => return Some(inner(shell)),
+        Runs::Here => return Some(shell.in_dir(dir, inner)),
+        Runs::AsService if shell.place == Place::Here && !has("-H --host -c --context") => {
+            Place::Service { name: name(shell), dir: shell.variable("PWD") }
         }
+        Runs::AsService | Runs::Remotely => Place::Remote(name(shell)),
         Runs::Contained => {
-            let mounts = options.iter().flat_map(|it| containers::mounts(shell, it)).collect();
-            let dir = options.iter().find_map(|options| options.value("-w --workdir"));
-            shell.elsewhere(Place::Container(mounts), |shell| shell.in_dir(dir, inner))
+            Place::Container(options.iter().flat_map(|it| containers::mounts(shell, it)).collect())
         }
-        Runs::Remotely => {
-            if call.name == "ssh" {
-                shell.send(call.stdin);
-            }
-            let place = Place::Remote(shell.quote(&[before.unwrap_or(call.name)]));
-            shell.elsewhere(place, inner)
-        }
-    })
+    };
+    if call.name == "ssh" {
+        shell.send(call.stdin);
+    }
+    Some(shell.elsewhere(place, |shell| shell.in_dir(dir, inner)))
 }
 
 impl Wrapper {

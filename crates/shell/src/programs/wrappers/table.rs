@@ -14,6 +14,15 @@ const W: Wrapper = Wrapper {
     runs: Runs::Here,
 };
 
+const ENGINE: Wrapper = Wrapper {
+    names: "docker podman nerdctl",
+    options: DOCKER,
+    skips: 1,
+    dir: "-w --workdir",
+    runs: Runs::Contained,
+    ..W
+};
+
 const DOCKER: &str = "-H= -c= -f= -p= -e= -u= -w= -v= -l= -m= -h= -a= --rm --detach --interactive --tty \
     --no-TTY --no-tty --privileged --init --read-only --publish-all --no-deps --build --service-ports --quiet \
     --quiet-pull --remove-orphans --use-aliases --no-healthcheck --oom-kill-disable --sig-proxy --debug \
@@ -142,45 +151,16 @@ pub static WRAPPERS: &[Wrapper] = &[
         runs: Runs::Remotely,
         ..W
     },
+    Wrapper { verbs: "exec", runs: Runs::Remotely, ..ENGINE },
+    Wrapper { verbs: "container exec", runs: Runs::Remotely, ..ENGINE },
+    Wrapper { verbs: "run", ..ENGINE },
+    Wrapper { verbs: "container run", ..ENGINE },
+    Wrapper { verbs: "compose exec|run", runs: Runs::AsService, ..ENGINE },
     Wrapper {
-        names: "docker podman nerdctl docker-compose",
-        verbs: "exec",
-        options: DOCKER,
-        skips: 1,
-        runs: Runs::Remotely,
-        ..W
-    },
-    Wrapper {
-        names: "docker podman",
-        verbs: "compose|container exec",
-        options: DOCKER,
-        skips: 1,
-        runs: Runs::Remotely,
-        ..W
-    },
-    Wrapper {
-        names: "docker podman",
-        verbs: "compose run",
-        options: DOCKER,
-        skips: 1,
-        runs: Runs::Remotely,
-        ..W
-    },
-    Wrapper {
-        names: "docker-compose",
-        verbs: "run",
-        options: DOCKER,
-        skips: 1,
-        runs: Runs::Remotely,
-        ..W
-    },
-    Wrapper {
-        names: "docker podman nerdctl",
-        verbs: "run",
-        options: DOCKER,
-        skips: 1,
-        runs: Runs::Contained,
-        ..W
+        names: "docker-compose podman-compose",
+        verbs: "exec|run",
+        runs: Runs::AsService,
+        ..ENGINE
     },
     Wrapper {
         names: "kubectl oc",
