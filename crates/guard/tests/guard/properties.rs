@@ -153,3 +153,33 @@ fn what_is_past_the_limits_is_refused() {
     assert_eq!(rules(&world, &long(MAX_COMMAND + 1)), "guard.too-large");
     assert_eq!(rules(&world, &format!("a=xx; {}", "a=$a$a; ".repeat(60))), "guard.too-large");
 }
+
+/// Each of these is small as text, and would take gigabytes or minutes if its work were not counted.
+#[test]
+fn what_multiplies_its_own_size_is_refused() {
+    let world = dirty();
+    let long = "x".repeat(100_000);
+    let many = |text: &str| text.repeat(5000);
+    let chain: String = (0..5000).map(|n| format!("f{n}() f{}; ", n + 1)).collect();
+    for command in [
+        format!("{chain} f0"),
+        format!("HOME={long}; echo {}", many("~ ")),
+        format!("X={long}; printenv {}", many("X ")),
+        format!("X={long}; echo {}", many("${X:+a} ")),
+        format!("cat {} <<< {long}", many("- ")),
+        format!("tee {} <<< {long}", many("/dev/tty ")),
+        format!("read {} <<< {long}", many("a ")),
+        format!("X=$(find {}); rm {}", many("-name a "), many("$X ")),
+        format!("X=a; {}", many("X=$(find $X); ")),
+        format!("{}{}", many(". a; "), many("env; ")),
+        format!("A=({long}); echo {}", many("${A[i]} ")),
+        format!("X={}; echo {}", &long[..500], many(&format!("${{X%*{}y}} ", &long[..20]))),
+        format!("echo {}", many("{,}{,}{,}{,}{,}{,}{,}{,}{,} ")),
+        format!("parallel echo {long} ::: {}", many("a ")),
+        format!("python3 -c '{}'", "(".repeat(200_000)),
+        format!("python3 -c '{}' <<< {long}", many("sys.stdin; ")),
+        format!("pwsh -c 'ls {long} | rm {}'", many("$_ ")),
+    ] {
+        assert_eq!(rules(&world, &command), "guard.too-large", "{command:.60}");
+    }
+}

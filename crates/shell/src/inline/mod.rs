@@ -220,6 +220,7 @@ impl Walk<'_, '_, '_> {
 
     fn variable(&mut self, name: &str) -> Value {
         let value = match self.variables.get(name) {
+            _ if !self.shell.spend(1) => Value::Unknown,
             Some(value) => value.clone(),
             None if name == "__dirname" => Value::Text(self.shell.variable("PWD")),
             None if name == "ARGV" => self.arguments_from(1),

@@ -6,6 +6,7 @@ use interlinked_model::{Extent, Hazard};
 use super::calls::{is_environment, join};
 use super::{Arguments, Value, Walk};
 use crate::holes::{self, STAR};
+use crate::machine::fuel;
 use crate::programs::databases;
 use crate::programs::sql::SqlDialect;
 
@@ -15,10 +16,15 @@ impl Walk<'_, '_, '_> {
             (Value::Named(owner), _) if is_environment(&owner) => {
                 Value::Text(self.shell.variable(name))
             }
-            (Value::Named(owner), "stdin") if is_listed("sys process", &owner) => {
+            (Value::Named(owner), "stdin")
+                if is_listed("sys process", &owner) && self.shell.spend(self.stdin.len()) =>
+            {
                 Value::Text(self.stdin.into())
             }
-            (Value::Named(owner), "argv") if is_listed("sys process", &owner) => {
+            (Value::Named(owner), "argv")
+                if is_listed("sys process", &owner)
+                    && self.shell.spend(fuel::of_list(self.argv)) =>
+            {
                 self.arguments_from(0)
             }
             (Value::Named(owner), _) if owner.len() < 256 => {

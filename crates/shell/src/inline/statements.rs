@@ -9,11 +9,25 @@ use super::{Arguments, Language, Value, Walk};
 impl Walk<'_, '_, '_> {
     /// Reads statements, arguments or items, up to and including the closing bracket.
     pub(super) fn until(&mut self, closer: Option<char>) -> Arguments {
-        let mut arguments = Arguments::default();
+        self.nested(|walk| walk.items(closer))
+    }
+
+    /// Once the fuel is gone, the rest of the code is dropped.
+    fn nested(&mut self, inner: impl FnOnce(&mut Self) -> Arguments) -> Arguments {
         self.shell.depth += 1;
         if self.shell.depth > MAX_NESTING {
             self.shell.give_up();
         }
+        let arguments = if self.shell.spend(1) { inner(self) } else { Arguments::default() };
+        self.shell.depth -= 1;
+        if !self.shell.spend(1) {
+            self.tokens = &[];
+        }
+        arguments
+    }
+
+    fn items(&mut self, closer: Option<char>) -> Arguments {
+        let mut arguments = Arguments::default();
         if closer.is_some() && self.language == Language::Python {
             self.bind_comprehension();
         }
@@ -55,7 +69,6 @@ impl Walk<'_, '_, '_> {
                 }
             }
         }
-        self.shell.depth -= 1;
         arguments
     }
 
@@ -111,18 +124,15 @@ impl Walk<'_, '_, '_> {
     }
 
     pub(super) fn bare_arguments(&mut self) -> Arguments {
-        let mut arguments = Arguments::default();
-        self.shell.depth += 1;
-        if self.shell.depth > MAX_NESTING {
-            self.shell.give_up();
-        }
-        while self.shell.spend(1) && !matches!(self.tokens, [] | [LineEnd, ..]) {
-            arguments.positional.push(self.expression());
-            if !self.eat(',') {
-                break;
+        self.nested(|walk| {
+            let mut arguments = Arguments::default();
+            while walk.shell.spend(1) && !matches!(walk.tokens, [] | [LineEnd, ..]) {
+                arguments.positional.push(walk.expression());
+                if !walk.eat(',') {
+                    break;
+                }
             }
-        }
-        self.shell.depth -= 1;
-        arguments
+            arguments
+        })
     }
 }

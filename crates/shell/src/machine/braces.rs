@@ -20,9 +20,10 @@ impl Piece {
     }
 }
 
-/// The words that `word` stands for. `None` when there are too many to follow.
-pub fn expand(word: Vec<Piece>) -> Option<Vec<Vec<Piece>>> {
-    let budget = (word.len() * MAX_GROUPS).clamp(1 << 16, 1 << 22);
+/// The words that `word` stands for, and the work that it took. `None` when there are too many to
+/// follow.
+pub fn expand(word: Vec<Piece>, fuel: usize) -> Option<(Vec<Vec<Piece>>, usize)> {
+    let budget = (word.len() * MAX_GROUPS).max(1 << 16).min(fuel);
     let (mut done, mut pending, mut work) = (Vec::new(), vec![word], 0);
     while let Some(word) = pending.pop() {
         let Some((open, close, choices)) = first_group(&word) else {
@@ -36,7 +37,7 @@ pub fn expand(word: Vec<Piece>) -> Option<Vec<Vec<Piece>>> {
         let choices = choices.iter().rev();
         pending.extend(choices.map(|choice| [&word[..open], choice, &word[close + 1..]].concat()));
     }
-    Some(done)
+    Some((done, work))
 }
 
 /// The leftmost group that has choices, from its `{` to its `}`.

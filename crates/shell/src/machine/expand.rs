@@ -1,7 +1,7 @@
 //! Turns words into the fields that a program gets.
 
-use super::Shell;
 use super::braces::{self, Piece};
+use super::{Shell, fuel};
 use crate::holes::{self, Origin};
 use crate::syntax::{Part, Word, is_name};
 
@@ -67,7 +67,10 @@ impl Shell<'_> {
             Part::Bare(text) => text.chars().map(Piece::Char).collect(),
             _ => vec![Piece::Part(index)],
         });
-        let Some(results) = braces::expand(pieces.collect()) else { return self.give_up() };
+        let Some((results, work)) = braces::expand(pieces.collect(), self.fuel) else {
+            return self.give_up();
+        };
+        self.spend(work);
         for result in results {
             let runs = result.chunk_by(|a, b| matches!((a, b), (Piece::Char(_), Piece::Char(_))));
             for (position, run) in runs.enumerate() {
@@ -103,6 +106,7 @@ impl Shell<'_> {
     /// One value, or several from an array.
     fn values(&mut self, part: &Part) -> Vec<String> {
         let values = match part {
+            _ if self.fuel == 0 => Vec::new(),
             Part::Bare(text) | Part::Quoted(text) => vec![text.clone()],
             Part::Parameter { parameter, .. } => self.parameter(parameter),
             Part::Substitution { script, .. } => {
@@ -116,15 +120,11 @@ impl Shell<'_> {
                 vec![path]
             }
             Part::Arithmetic(expression) => {
-                self.text(expression);
+                self.nested(|shell| shell.text(expression));
                 vec![self.hole(&["$((…))"], Origin::Number)]
             }
         };
-        if self.spend(values.iter().map(|value| value.len() + 8).sum()) {
-            values
-        } else {
-            Vec::new()
-        }
+        if self.spend(fuel::of_list(&values)) { values } else { Vec::new() }
     }
 
     /// Expands `~` at the start, or after the `name=` of an argument such as dd's `of=`.
@@ -146,6 +146,7 @@ impl Shell<'_> {
             }
             _ => return text.into(),
         };
+        self.spend(dir.len());
         format!("{before}{dir}{rest}")
     }
 }

@@ -2,7 +2,7 @@
 
 use interlinked_model::{Audience, Effect, Extent, Target};
 
-use super::{Place, Shell};
+use super::{Place, Shell, fuel};
 use crate::holes::{self, Origin};
 
 const MAX_CHOICES: usize = 4096;
@@ -12,25 +12,29 @@ const MAX_PATH: usize = 4096;
 impl Shell<'_> {
     /// What the argument names: one target, or one for each value that it may have.
     pub fn targets(&mut self, arg: &str) -> Vec<Target> {
-        if arg.is_empty() {
+        if arg.is_empty() || !self.skim(arg.len()) {
             return Vec::new();
         }
         let mut targets = Vec::new();
         for arg in self.choices(arg) {
+            let done = targets.len();
             if let Place::Remote(place) = &self.place {
                 let path = self.holes.show(&self.absolute(&arg));
                 targets.push(Target::Remote { path, place: place.clone() });
-            } else if let Place::Service { name, dir } = &self.place {
-                targets.push(self.in_service(name, dir, &self.absolute(&arg)));
             } else if let Place::Container(mounts) = &self.place {
                 targets.extend(self.mounted(mounts, &self.absolute(&arg)));
             } else if let Some(Origin::Names(named)) =
                 self.holes.only(&arg).map(|hole| &hole.origin)
             {
                 targets.push(named.clone());
+            } else if let Place::Service { name, dir } = &self.place {
+                targets.push(self.in_service(name, dir, &self.absolute(&arg)));
             } else if !arg.is_empty() && arg.len() <= MAX_PATH {
                 let paths = self.choices(&self.absolute(&arg));
                 targets.extend(paths.iter().map(|path| self.target(path, &arg)));
+            }
+            if !self.skim(targets[done..].iter().map(fuel::of_target).sum()) {
+                break;
             }
         }
         targets
@@ -42,6 +46,7 @@ impl Shell<'_> {
             |c: char| self.holes.get(c).is_some_and(|hole| hole.origin == Origin::Number);
         match self.variables.get("PWD") {
             _ if arg.starts_with(|c| c == '/' || holes::is_hole(c) && !is_number(c)) => arg.into(),
+            Some(dir) if dir.len() > MAX_PATH => format!("{}/{arg}", holes::UNKNOWN),
             Some(dir) if !dir.is_empty() => {
                 format!("{dir}/{}", arg.strip_prefix("./").unwrap_or(arg))
             }
@@ -99,7 +104,9 @@ impl Shell<'_> {
     /// Emits `effect` for each target of `arg`.
     pub fn affect(&mut self, arg: &str, effect: impl Fn(Target) -> Effect) {
         for target in self.targets(arg) {
-            self.emit(effect(target));
+            if self.fuel > 0 {
+                self.emit(effect(target));
+            }
         }
     }
 
@@ -124,13 +131,13 @@ impl Shell<'_> {
     }
 
     pub fn environment(&mut self) -> String {
-        let sourced = self.settings.sourced.clone();
+        let sourced = if self.fuel > 0 { self.settings.sourced.clone() } else { Vec::new() };
         self.hole(&["the environment"], Origin::Environment { matching: Vec::new(), sourced })
     }
 
     pub fn written_to(&mut self, arg: &str) -> Option<String> {
-        let text =
-            self.written.get(&self.absolute(arg)).filter(|_| self.place == Place::Here)?.clone();
+        let is_at_hand = self.place == Place::Here && self.fuel > 0;
+        let text = self.written.get(&self.absolute(arg)).filter(|_| is_at_hand)?.clone();
         self.spend(text.len()).then_some(text)
     }
 
@@ -144,6 +151,7 @@ impl Shell<'_> {
     pub fn write(&mut self, arg: &str, extent: Extent, text: &str) {
         match arg {
             "/dev/null" => return,
+            _ if !self.skim(text.len()) => return,
             "/dev/stdout" | "/dev/stderr" | "/dev/tty" | "/dev/fd/1" | "/dev/fd/2" => {
                 return self.show(text);
             }
@@ -156,7 +164,9 @@ impl Shell<'_> {
         let known = holes::plain(text).replace(holes::is_hole, "$UNKNOWN");
         let own = self.targets(arg);
         for target in &own {
-            self.spend(known.len());
+            if !self.spend(known.len()) {
+                return;
+            }
             self.emit(Effect::write(target.clone(), extent, known.as_str()));
             for source in self.files_in(text).into_iter().filter(|source| !own.contains(source)) {
                 self.emit(Effect::Expose { target: source, to: Audience::File(target.clone()) });
@@ -167,19 +177,21 @@ impl Shell<'_> {
     }
 
     /// The files whose contents went into `text`.
-    pub fn files_in(&self, text: &str) -> Vec<Target> {
-        let source = |hole: &holes::Hole| match &hole.origin {
-            Origin::Contents(target) => Some(target.clone()),
-            _ => None,
-        };
-        self.holes.within(text).filter_map(source).collect()
+    pub fn files_in(&mut self, text: &str) -> Vec<Target> {
+        let mut files = Vec::new();
+        for c in self.holes_in(text) {
+            if let Some(Origin::Contents(target)) = self.holes.get(c).map(|hole| &hole.origin) {
+                files.push(target.clone());
+            }
+        }
+        files
     }
 
     /// Whether `text` was made from the file `arg`, so that writing it there is an edit.
     pub fn derives_from(&mut self, text: &str, arg: &str) -> bool {
         let (sources, path) = (self.files_in(text), self.absolute(arg));
         let was_given = |hole: &holes::Hole| matches!(&hole.origin, Origin::Processed(inputs) if inputs.contains(&path));
-        self.holes.within(text).any(was_given)
+        self.holes_in(text).iter().filter_map(|c| self.holes.get(*c)).any(was_given)
             || self.targets(arg).iter().any(|target| sources.contains(target))
     }
 

@@ -8,6 +8,7 @@ mod conditions;
 mod expand;
 mod files;
 mod flow;
+pub mod fuel;
 mod parameters;
 mod places;
 mod simple;
@@ -22,17 +23,12 @@ use interlinked_model::text::shorten;
 use interlinked_model::{Effect, Hazard, MAX_NESTING};
 
 use self::conditions::FileTest;
+use self::fuel::{FUEL, STEP};
 pub use self::places::{Mount, Place};
 pub use self::variables::Variables;
 use crate::holes::{self, Hole, Holes, Origin};
 use crate::syntax::Command;
 use crate::{Reading, Surroundings};
-
-/// The work allowed for one command, in bytes of text handled. Loops, functions and variables can
-/// multiply a short command without end, and a count keeps the verdict free of machine load.
-const FUEL: usize = 6 << 20;
-/// What a command or an effect costs beside its text.
-const STEP: usize = 200;
 
 pub struct Shell<'a> {
     pub around: &'a dyn Surroundings,
@@ -105,7 +101,7 @@ impl<'a> Shell<'a> {
     }
 
     pub fn emit(&mut self, effect: Effect) {
-        if self.spend(STEP) {
+        if self.spend(STEP + fuel::of_effect(&effect)) {
             self.reading.effects.push(effect);
         }
     }
@@ -124,22 +120,15 @@ impl<'a> Shell<'a> {
 
     /// A new hole, named by `words`.
     pub fn hole(&mut self, words: &[&str], origin: Origin) -> String {
+        if !self.spend(fuel::of_origin(&origin)) {
+            return holes::UNKNOWN.into();
+        }
         let shown = self.quote(words);
         let hole = self.holes.add(Hole { shown, origin });
         if hole.is_none() {
             self.give_up();
         }
         hole.unwrap_or(holes::UNKNOWN).into()
-    }
-
-    /// Whether there was fuel for this much work. Once there is not, nothing more is done.
-    pub fn spend(&mut self, amount: usize) -> bool {
-        self.fuel = self.fuel.saturating_sub(amount);
-        self.fuel > 0
-    }
-
-    pub fn give_up(&mut self) {
-        self.fuel = 0;
     }
 
     pub fn nested<T: Default>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
@@ -164,6 +153,6 @@ impl<'a> Shell<'a> {
         let options: usize =
             argv.iter().filter(|word| word.starts_with('-')).map(|word| word.len().min(64)).sum();
         self.spend(options.saturating_mul(argv.len()) / 16);
-        self.spend(STEP + stdin.len() + argv.iter().map(|word| word.len() + 8).sum::<usize>())
+        self.spend(STEP + stdin.len() + fuel::of_list(argv))
     }
 }

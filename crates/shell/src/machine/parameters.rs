@@ -24,7 +24,12 @@ impl Shell<'_> {
         })
     }
 
-    fn look_up(&self, name: &str) -> Option<String> {
+    fn look_up(&mut self, name: &str) -> Option<String> {
+        let value = (self.fuel > 0).then(|| self.value_of(name))??;
+        self.skim(value.len()).then_some(value)
+    }
+
+    fn value_of(&self, name: &str) -> Option<String> {
         if let Ok(position) = name.parse::<usize>() {
             let arguments = self.variables.items("@")?;
             return Some(arguments.get(position.checked_sub(1)?).cloned().unwrap_or_default());
@@ -43,18 +48,20 @@ impl Shell<'_> {
 
     pub(super) fn parameter(&mut self, parameter: &Parameter) -> Vec<String> {
         let Parameter { name, index, operator, argument } = parameter;
-        let index = index.as_ref().map(|index| self.text(index));
+        let index = index.as_ref().map(|index| self.nested(|shell| shell.text(index)));
         let list = match (name.as_str(), index.as_deref()) {
             ("@" | "*", _) => self.variables.items("@"),
             (_, Some("@" | "*")) => self.variables.items(name),
             (_, Some(index)) => {
                 let items = self.variables.items(name).unwrap_or_default();
                 let chosen = index.parse().ok().and_then(|at: usize| items.get(at..=at));
-                let any = Origin::OneOf(items.to_vec());
                 match chosen {
                     Some(item) => Some(item),
                     None if items.is_empty() => None,
-                    None => return vec![self.hole(&[&format!("${{{name}[…]}}")], any)],
+                    None => {
+                        let any = Origin::OneOf(items.to_vec());
+                        return vec![self.hole(&[&format!("${{{name}[…]}}")], any)];
+                    }
                 }
             }
             _ => None,
@@ -77,7 +84,10 @@ impl Shell<'_> {
             "#" | "##" | "%" | "%%" => {
                 let is_pattern = argument.iter().any(|part| matches!(part, Part::Bare(_)));
                 let pattern = if is_pattern { given } else { glob::escape(&given) };
-                trim(&self.variable(name), operator, &pattern).unwrap_or_else(|| unknown(self))
+                let value = self.variable(name);
+                let [length, width] = [&value, &pattern].map(|it| it.len().min(MAX_TRIMMED));
+                self.skim(length * length * width / 4);
+                trim(&value, operator, &pattern).unwrap_or_else(|| unknown(self))
             }
             "/" | "//" => {
                 replace(&self.variable(name), operator, &given).unwrap_or_else(|| unknown(self))

@@ -1,8 +1,8 @@
 //! Simple commands: assignments, and the call of a function or a program.
 
-use interlinked_model::Hazard;
+use interlinked_model::{Hazard, MAX_NESTING};
 
-use super::Shell;
+use super::{Shell, fuel};
 use crate::programs;
 use crate::syntax::{self, Assigned, Assignment};
 
@@ -18,6 +18,9 @@ impl Shell<'_> {
         let declares = argv.first().is_none_or(|name| syntax::DECLARERS.contains(name));
         let before = self.variables.mark();
         for assignment in assignments {
+            if self.fuel == 0 {
+                break;
+            }
             self.assign(assignment, !declares || argv.first() == Some(&"export"));
         }
         if declares && !assignments.is_empty() {
@@ -34,7 +37,7 @@ impl Shell<'_> {
         let name = &assignment.name;
         let old =
             self.variables.items(name).filter(|_| assignment.appends).unwrap_or_default().to_vec();
-        self.spend(old.iter().map(|item| item.len() + 8).sum());
+        self.spend(fuel::of_list(&old));
         match &assignment.value {
             Assigned::Array(words) => {
                 let items = [old, self.fields(words)].concat();
@@ -65,8 +68,12 @@ impl Shell<'_> {
             }
             return Some(String::new());
         }
+        // A body that is no block, as in zsh's `f() g`, adds nothing to the depth.
+        if self.calls.len() >= MAX_NESTING {
+            self.give_up();
+        }
         let outer = self.arguments();
-        self.spend(outer.iter().map(|item| item.len() + 8).sum());
+        self.spend(fuel::of_list(&outer));
         self.variables.set_items("@", arguments.iter().map(|word| (*word).into()).collect());
         self.calls.push(((*name).into(), self.forks));
         let output = self.command(&body, stdin);

@@ -1,9 +1,11 @@
 //! Where output goes: to files, to the agent, or to the network.
 
+use std::collections::BTreeSet;
+
 use interlinked_model::{Audience, Effect, Extent, Hazard, Target};
 use interlinked_secrets::is_secret_name;
 
-use super::Shell;
+use super::{Shell, fuel};
 use crate::holes::Origin;
 use crate::syntax::Redirect;
 
@@ -63,8 +65,8 @@ impl Shell<'_> {
     fn expose(&mut self, text: &str, to: &Audience) {
         let mut effects = Vec::new();
         let file = |target: Target| Effect::Expose { target, to: to.clone() };
-        let mut pending = vec![text];
-        let mut seen = std::collections::BTreeSet::new();
+        let mut pending = Vec::from_iter(self.skim(text.len()).then_some(text));
+        let mut seen = BTreeSet::new();
         while let Some(text) = pending.pop() {
             for hole in text.chars().filter_map(|c| self.holes.get(c).filter(|_| seen.insert(c))) {
                 match (&hole.origin, to) {
@@ -92,6 +94,8 @@ impl Shell<'_> {
                 }
             }
         }
+        let holes = seen.into_iter().filter_map(|c| self.holes.get(c));
+        self.skim(holes.map(|hole| fuel::of_origin(&hole.origin)).sum());
         effects.into_iter().for_each(|effect| self.emit(effect));
     }
 
@@ -99,9 +103,7 @@ impl Shell<'_> {
     /// files, secrets and downloads, and lists of names or processes become parts of those lists.
     pub fn derived(&mut self, text: &str) -> String {
         let mut kept = String::new();
-        let mut holes: Vec<char> = text.chars().filter(|c| self.holes.get(*c).is_some()).collect();
-        holes.dedup();
-        for c in holes {
+        for c in self.holes_in(text) {
             let Some(hole) = self.holes.get(c) else { continue };
             match &hole.origin {
                 Origin::Names(target) => {
@@ -114,6 +116,19 @@ impl Shell<'_> {
             }
         }
         if kept.is_empty() { crate::holes::UNKNOWN.into() } else { kept }
+    }
+
+    /// Each hole of `text` once, in order, with a look at its origin paid for.
+    pub fn holes_in(&mut self, text: &str) -> Vec<char> {
+        if !self.skim(text.len()) {
+            return Vec::new();
+        }
+        let mut seen = BTreeSet::new();
+        let is_new = |c: &char| self.holes.get(*c).is_some() && seen.insert(*c);
+        let found: Vec<char> = text.chars().filter(is_new).collect();
+        let holes = found.iter().filter_map(|c| self.holes.get(*c));
+        self.skim(holes.map(|hole| fuel::of_origin(&hole.origin)).sum());
+        found
     }
 
     pub fn has_origin(&self, text: &str, origin: &Origin) -> bool {

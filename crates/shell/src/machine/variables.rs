@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 /// The script's own variables, with a journal that lets a subshell's changes be taken back.
 /// A scalar is an array of one, and the arguments are the array `@`.
@@ -12,7 +13,8 @@ pub struct Variables {
 
 #[derive(Debug, Clone)]
 struct Variable {
-    items: Vec<String>,
+    /// Shared with the journal, which may hold the same value many times.
+    items: Rc<[String]>,
     is_exported: bool,
     generation: usize,
 }
@@ -50,7 +52,7 @@ impl Variables {
     }
 
     fn store(&mut self, name: &str, items: Vec<String>, is_exported: bool) {
-        let variable = Variable { items, is_exported, generation: self.generation };
+        let variable = Variable { items: items.into(), is_exported, generation: self.generation };
         self.journal.push((name.into(), self.values.insert(name.into(), variable)));
     }
 
@@ -73,7 +75,7 @@ impl Variables {
     }
 
     /// Each variable that has been set since `mark`, with its items at that point, if any.
-    pub fn changed_since(&self, mark: Mark) -> BTreeMap<String, Option<Vec<String>>> {
+    pub fn changed_since(&self, mark: Mark) -> BTreeMap<String, Option<Rc<[String]>>> {
         let changes = self.journal[mark.journal_len..].iter().rev();
         changes
             .map(|(name, old)| (name.clone(), old.as_ref().map(|old| old.items.clone())))

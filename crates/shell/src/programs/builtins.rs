@@ -4,7 +4,7 @@ use interlinked_model::{Effect, Target};
 
 use super::{Call, interpreters};
 use crate::holes::{self, Origin};
-use crate::machine::Shell;
+use crate::machine::{Shell, fuel};
 use crate::options::Syntax;
 
 pub fn change_dir(shell: &mut Shell, call: &Call) {
@@ -74,7 +74,7 @@ pub fn configure(shell: &mut Shell, call: &Call) -> String {
         ("shift", count) => {
             let count = count.first().and_then(|count| count.parse().ok()).unwrap_or(1);
             let rest: Vec<String> = shell.arguments().into_iter().skip(count).collect();
-            shell.spend(rest.iter().map(|item| item.len() + 8).sum());
+            shell.spend(fuel::of_list(&rest));
             shell.variables.set_items("@", rest);
         }
         ("trap", [code, _, ..]) if *code != "-" => shell.settings.traps.push((*code).into()),
@@ -91,6 +91,9 @@ pub fn read(shell: &mut Shell, call: &Call) {
     let lines: Vec<String> = call.stdin.lines().map(|line| line.trim().into()).collect();
     let splits_at_sign = shell.variables.get("IFS") == Some("=");
     for (at, name) in names.iter().enumerate() {
+        if !shell.spend(call.stdin.len() / 2) {
+            break;
+        }
         let value = match &lines[..] {
             _ if names.len() > 1 && at == 0 && splits_at_sign => holes::UNKNOWN.into(),
             _ if names.len() > 1 => shell.derived(call.stdin),

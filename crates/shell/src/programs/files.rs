@@ -1,6 +1,6 @@
 //! Programs that delete, empty or make files.
 
-use interlinked_model::{Effect, Extent, FileChange, Target, patch};
+use interlinked_model::{Effect, Extent, FileChange, patch};
 
 use super::{Call, transfers};
 use crate::holes;
@@ -92,9 +92,15 @@ pub fn apply_patch(shell: &mut Shell, call: &Call) {
             change.paths().iter().map(|path| path.to_string_lossy().into()).collect();
         match change {
             FileChange::Write { content, .. } => shell.write(&paths[0], Extent::Whole, &content),
-            FileChange::Edit { replacements, .. } => shell.affect(&paths[0], |target: Target| {
-                Effect::Write { target, extent: Extent::Part, text: replacements.clone() }
-            }),
+            FileChange::Edit { replacements, .. } => {
+                for target in shell.targets(&paths[0]) {
+                    if shell.spend(replacements.iter().map(|it| it.old.len() + it.new.len()).sum())
+                    {
+                        let text = replacements.clone();
+                        shell.emit(Effect::Write { target, extent: Extent::Part, text });
+                    }
+                }
+            }
             FileChange::Move { .. } => transfers::rename(shell, &paths[0], &paths[1]),
             FileChange::Delete { .. } => shell.delete(&paths[0], false),
         }

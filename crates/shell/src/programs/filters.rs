@@ -6,7 +6,7 @@ use interlinked_secrets::{Secrecy, secrecy};
 
 use super::{Call, encoders, interpreters, masks, processes};
 use crate::holes::{self, Origin, STAR};
-use crate::machine::Shell;
+use crate::machine::{Shell, fuel};
 use crate::options::{Options, Syntax};
 
 struct Filter {
@@ -101,9 +101,8 @@ pub fn run(shell: &mut Shell, call: &Call) -> Option<String> {
         _ => (options.values(filter.program.unwrap_or_default()), &options.operands[..]),
     };
     if options.has(filter.in_place) {
-        files
-            .iter()
-            .for_each(|file| shell.write(file, Extent::Part, &holes::plain(&program.join("\n"))));
+        let program = holes::plain(&program.join("\n"));
+        files.iter().for_each(|file| shell.write(file, Extent::Part, &program));
         return Some(String::new());
     }
     if call.name.ends_with("awk") {
@@ -148,7 +147,11 @@ fn search(shell: &mut Shell, options: &Options, patterns: &[&str], input: &str) 
             output.push(c);
             continue;
         };
-        let narrowed = match hole.origin.clone() {
+        let (shown, origin) = (hole.shown.clone(), hole.origin.clone());
+        if !shell.skim(fuel::of_list(patterns)) {
+            break;
+        }
+        let narrowed = match origin {
             // With `-o`, the pattern cuts the id out of each line.
             Origin::Processes(names) if !is_inverted && !options.has("-o --only-matching") => {
                 let user = shell.around.variable("USER").unwrap_or_default();
@@ -171,7 +174,6 @@ fn search(shell: &mut Shell, options: &Options, patterns: &[&str], input: &str) 
             }
             origin => origin,
         };
-        let shown = hole.shown.clone();
         output += &shell.hole(&[&shown], narrowed);
     }
     for glob in options

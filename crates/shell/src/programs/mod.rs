@@ -155,6 +155,9 @@ fn run_unknown(shell: &mut Shell, call: &Call, program: &str) -> String {
     let choices = shell.choices(program);
     if choices != [program] {
         let run_choice = |choice: &String| {
+            if !shell.skim(call.args.len()) {
+                return String::new();
+            }
             let argv: Vec<_> = choice.split_whitespace().chain(call.args.iter().copied()).collect();
             run_nested(shell, &argv, call.stdin)
         };
@@ -192,14 +195,15 @@ impl<'a> Call<'a> {
         args.clone().for_each(|arg| shell.may_make(arg));
         let mut inputs: Vec<_> = args.map(|arg| shell.absolute(arg)).collect();
         inputs.extend(shell.files_in(self.stdin).iter().take(16).map(ToString::to_string));
-        shell.spend(inputs.iter().map(String::len).sum());
         self.output(shell, Origin::Processed(inputs))
     }
 
     /// What the program reads from `files`, where `-` or none at all means its input.
     pub fn input(&self, shell: &mut Shell, files: &[&str]) -> String {
         let read = |file: &&str| match *file {
-            "-" | "/dev/stdin" | "/dev/fd/0" => self.stdin.to_owned(),
+            "-" | "/dev/stdin" | "/dev/fd/0" if shell.skim(self.stdin.len()) => {
+                self.stdin.to_owned()
+            }
             "/dev/null" => String::new(),
             file => shell.contents(file),
         };

@@ -84,6 +84,9 @@ fn transfer_except(
     let destinations = shell.targets(to);
     for from in shell.targets(from) {
         for to in destinations.iter().cloned() {
+            if !shell.spend(1) {
+                return;
+            }
             shell.emit(Effect::Transfer(Transfer {
                 kind,
                 from: from.clone(),
@@ -135,7 +138,6 @@ pub fn sync(shell: &mut Shell, call: &Call) {
             _ => Placement::Into,
         };
         let from = if fetched { format!("{}/{name}", holes::UNKNOWN) } else { path.into() };
-        shell.spend(excluded.iter().map(String::len).sum());
         transfer_except(shell, kind, (&from, to), placement, replaces, &excluded);
     }
 }

@@ -128,7 +128,7 @@ fn resolve(shell: &mut Shell, word: &str, piped: &str) -> String {
             shell.variable("HOME")
         }
         "$env:temp" | "$env:tmp" | "%temp%" | "%tmp%" => "/tmp".into(),
-        "$_" | "$_.fullname" => piped.into(),
+        "$_" | "$_.fullname" if shell.spend(piped.len()) => piped.into(),
         _ if first.len() == 2 && first.ends_with(':')
             || path.contains(['$', '%']) && path.len() > 1 && !path.starts_with('-') =>
         {

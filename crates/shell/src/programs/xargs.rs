@@ -26,7 +26,7 @@ pub fn run(shell: &mut Shell, call: &Call) -> String {
         let line = command.join(" ") + if marker.is_some() { "" } else { " {}" };
         let run = |item: &&str| {
             let item = if holes::is_known(item) { shell_quote(item) } else { (*item).into() };
-            run_nested(shell, &["sh", "-c", &line.replace("{}", &item)], "")
+            run_on(shell, &["sh", "-c", &line], Some("{}"), &[&item])
         };
         return if items.is_empty() { &[""] } else { &items[..] }.iter().map(run).collect();
     }
@@ -40,6 +40,9 @@ pub fn run_on(shell: &mut Shell, command: &[&str], marker: Option<&str>, items: 
     };
     let mut output = String::new();
     for item in items {
+        if !shell.spend(1) {
+            break;
+        }
         let size = |word: &&str| word.len() + word.matches(marker).count() * item.len();
         if !shell.spend(command.iter().map(size).sum()) {
             break;

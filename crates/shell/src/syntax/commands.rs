@@ -9,6 +9,8 @@ use super::{
 };
 
 const CLOSERS: &[&str] = &["}", "then", "elif", "else", "fi", "do", "done", "esac"];
+/// How far to look for the `]=` that tells an assignment to an element from a word.
+const MAX_INDEX: usize = 256;
 
 impl Parser<'_> {
     pub fn whole_script(mut self) -> (Script, Option<ParseError>) {
@@ -249,10 +251,12 @@ impl Parser<'_> {
     fn assignment(&mut self) -> Parsed<Option<Assignment>> {
         let rest = self.rest();
         let (name, after) = rest.split_at(name_len(rest));
-        let index_len = match after.strip_prefix('[') {
-            Some(index) => index.find([']', ' ', '\n', ';']).map_or(0, |end| end + 2),
-            None => 0,
-        };
+        let index_len = after.strip_prefix('[').and_then(|index| {
+            let mut ahead = index.bytes().take(MAX_INDEX);
+            let end = ahead.position(|byte| b"] \n;".contains(&byte))?;
+            index[end..].starts_with(']').then_some(end + 2)
+        });
+        let index_len = index_len.unwrap_or(0);
         let operator = ["=", "+="].into_iter().find(|sign| after[index_len..].starts_with(sign));
         let Some(operator) = operator.filter(|_| !name.is_empty()) else { return Ok(None) };
         self.take(name.len() + index_len + operator.len());
