@@ -21,9 +21,10 @@ pub fn parse(patch: &str) -> Vec<FileChange> {
             FileChange::Delete { path }
         } else {
             match (header("*** Move to:"), changes.last_mut()) {
-                (Some(to), _) => moved_to = Some(to),
-                (None, Some(change)) => add_line(change, line),
-                (None, None) => {}
+                // Only the first counts, and a line of context may look like another.
+                (Some(to), _) if moved_to.is_none() => moved_to = Some(to),
+                (_, Some(change)) => add_line(change, line),
+                (_, None) => {}
             }
             continue;
         };
@@ -92,5 +93,11 @@ mod tests {
                 FileChange::Delete { path: "/gone".into() },
             ]
         );
+    }
+
+    #[test]
+    fn context_does_not_replace_a_move() {
+        let changes = parse("*** Update File: a\n*** Move to: b\n *** Move to: c\n");
+        assert_eq!(changes.last(), Some(&FileChange::Move { from: "a".into(), to: "b".into() }));
     }
 }
