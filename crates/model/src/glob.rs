@@ -46,9 +46,12 @@ fn class(inside: &str, c: char) -> Option<(bool, &str)> {
     }
     let members = inside.strip_prefix(['!', '^']).unwrap_or(inside);
     let (end, _) = members.char_indices().skip(1).find(|(_, member)| *member == ']')?;
-    let listed: Vec<char> = members[..end].chars().collect();
-    let in_range = |three: &[char]| three[1] == '-' && (three[0]..=three[2]).contains(&c);
-    let is_member = listed.contains(&c) || listed.windows(3).any(in_range);
+    let (mut listed, mut is_member) = (members[..end].chars(), false);
+    while let Some(first) = listed.next() {
+        let is_range = listed.as_str().len() > 1 && listed.as_str().starts_with('-');
+        let last = if is_range { listed.nth(1)? } else { first };
+        is_member |= (first..=last).contains(&c);
+    }
     Some((is_member == (members.len() == inside.len()), &members[end + 1..]))
 }
 
@@ -84,6 +87,8 @@ mod tests {
             ("a*b*c", "aXbbYc", "acb"),
             ("?é", "日é", "é"),
             ("[a-c]x", "bx", "dx"),
+            ("[!a-c]", "-", "b"),
+            ("[a-]", "-", "b"),
             ("[!a]", "b", "a"),
             ("[]]", "]", "["),
             ("[id", "[id", "i"),

@@ -116,7 +116,8 @@ impl Facts<'_> {
         }
     }
 
-    /// Where the settings files that exist as symlinks really are.
+    /// Where the settings files that exist as symlinks really are. Each costs the hook a `stat`,
+    /// so only the project's files of Claude Code and Codex are followed.
     fn settings(&self) -> impl Iterator<Item = PathBuf> {
         self.settings_paths()
             .take(4)
@@ -167,7 +168,8 @@ pub fn is_remote_scratch(path: &str) -> bool {
     let below = |dir: &str| {
         path.strip_prefix(dir).is_some_and(|rest| rest.len() > 1 && rest.starts_with('/'))
     };
-    TEMP.split(' ').any(below) && !path.contains("..") || super::is_always_disposable(path.as_ref())
+    !path.contains("..")
+        && (TEMP.split(' ').any(below) || super::is_always_disposable(path.as_ref()))
 }
 
 fn is_settings(path: &Path) -> bool {
