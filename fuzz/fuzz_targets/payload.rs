@@ -1,4 +1,5 @@
-//! Any payload is decoded or refused, and none gets past a gate without a call to judge.
+//! Any payload is decoded or refused, none gets past a gate without a call to judge, and a refusal
+//! at a gate never reads as a pass.
 //!
 //! An input is a line with a runner and an event, and then the payload.
 
@@ -6,8 +7,8 @@
 
 use std::path::Path;
 
-use interlinked_clients::{Client, Payload, Reply};
-use interlinked_model::EventKind;
+use interlinked_clients::{Client, Payload, Reply, encode};
+use interlinked_model::Decision;
 
 fn check(input: &[u8]) -> Option<()> {
     let (head, bytes) = input.split_at(input.iter().position(|byte| *byte == b'\n')?);
@@ -15,14 +16,16 @@ fn check(input: &[u8]) -> Option<()> {
     let runner = Client::runner(runner)?;
     let payload = Payload::parse(bytes).ok()?;
     let client = payload.guest(runner, |_| false).unwrap_or(runner);
-    match payload.decode(client, native, Path::new("/home/dev/shop")) {
+    let kind = client.kind_of(native);
+    let refusal = match payload.decode(client, native, Path::new("/home/dev/shop")) {
         Ok(event) => {
             assert!(event.cwd.is_absolute());
-            assert!(event.call.is_some() || client.kind_of(native) != EventKind::BeforeTool);
-            Reply::deny(client, native, &event.call?.summary());
+            assert!(event.call.is_some() || !kind.gates());
+            Reply::deny(client, native, &event.call?.summary())
         }
-        Err(invalid) => drop(Reply::failure(client, native, &invalid.to_string())),
-    }
+        Err(invalid) => Reply::failure(client, native, &invalid.to_string()),
+    };
+    assert!(!kind.gates() || refusal != encode(client, native, &Decision::PASS));
     Some(())
 }
 

@@ -28,7 +28,14 @@ pub fn fuzz(target: &str, seconds: u32) -> Result<()> {
     let mut fuzzer = cargo();
     fuzzer.args(["fuzz", "run", "--sanitizer=none", "--debug-assertions", "--release", target]);
     // A slow input is a finding too: the hook has a deadline.
-    fuzzer.args(["--", "-timeout=5", &format!("-max_total_time={seconds}")]);
+    fuzzer.args([
+        "--",
+        "-timeout=5",
+        "-print_final_stats=1",
+        &format!("-max_total_time={seconds}"),
+    ]);
+    // Left to itself it would try nothing longer than the longest seed for many minutes.
+    fuzzer.arg("-len_control=0");
     run(&mut fuzzer).map(drop).context("see above; `cargo install cargo-fuzz` installs the fuzzer")
 }
 
