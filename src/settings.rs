@@ -8,7 +8,7 @@ use interlinked_project::Project;
 use crate::advice::Advise;
 use crate::ui::{Hint, Ui};
 
-/// The next step after an edit of the configuration was refused.
+/// The next step after a value, or an edit of the configuration, was refused.
 pub const MEND: &str = "nothing was changed; mend that and run this again";
 
 /// Makes the changes, and names the files that they altered.
@@ -29,7 +29,7 @@ pub fn personal(key: &'static str, operation: Operation) -> Change {
 pub fn from_flag(flag: &str, id: &'static str, text: &str) -> anyhow::Result<Change> {
     let key = Key::find(id).expect("commands set only keys of the table");
     let text = key.parse(text).ok_or_else(|| anyhow!("{flag} takes {}", key.takes()));
-    Ok(personal(id, Operation::Set(text.hint("nothing was changed")?)))
+    Ok(personal(id, Operation::Set(text.hint(MEND)?)))
 }
 
 /// A personal file that is committed would share the changes, and give them no force.

@@ -8,6 +8,7 @@ use interlinked_project::Project;
 
 use super::{enable, mode};
 use crate::advice::Advise;
+use crate::settings::MEND;
 use crate::ui::{Hint, Ui, columns};
 
 pub const CLIENTS_VARIABLE: &str = "INTERLINKED_CLIENTS";
@@ -32,7 +33,7 @@ impl Args {
         {
             self.enable.clients = clients(names)
                 .map_err(|objection| anyhow!("in {CLIENTS_VARIABLE}, {objection}"))
-                .hint("nothing was changed")?;
+                .hint(MEND)?;
         }
         if !self.yes && ui.can_ask() {
             self.interview(project, ui)?;

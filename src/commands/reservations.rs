@@ -140,7 +140,7 @@ impl Choice {
         let name = |path: &PathBuf| {
             let name = board.name_of(&files::resolve(&std::path::absolute(path)?));
             let name = name.with_context(|| format!("{} is outside the project", path.display()));
-            name.hint("only files in the work tree are reserved")
+            name.hint("name a file in the work tree; no others are reserved")
         };
         let paths = self.paths.iter().map(name).collect::<anyhow::Result<Vec<_>>>()?;
         let agent = self.agent.as_deref().map(Holder::named);

@@ -8,6 +8,7 @@ use interlinked_remote::{Address, Login};
 use super::{enable, login};
 use crate::advice::Advise;
 use crate::server::Choice;
+use crate::settings::MEND;
 use crate::ui::{Hint, Ui};
 
 /// Guard this project, and log in to its team server
@@ -28,10 +29,9 @@ impl Args {
         let attached = Config::load(project).text("server_url").map(String::from);
         let server = self.enable.profile.server.clone().or(attached);
         let login = match (login::token(self.token)?, &server) {
-            (Some(token), Some(server)) => Some(
-                Login::of_token(&server.parse::<Address>().advise()?, &token)
-                    .hint("nothing was changed")?,
-            ),
+            (Some(token), Some(server)) => {
+                Some(Login::of_token(&server.parse::<Address>().advise()?, &token).hint(MEND)?)
+            }
             (Some(_), None) => {
                 return Err(anyhow!("--token takes a server to go with it"))
                     .hint("nothing was changed; give --server too");

@@ -152,8 +152,11 @@ impl Ui {
             let words: Vec<_> =
                 first.unwrap_or("a command is missing").split_whitespace().collect();
             self.fail(&hinted(anyhow::anyhow!(words.join(" ")), "add --help to see what it takes"));
-        } else {
-            let _ = error.print();
+        } else if let Err(cause) = error.print()
+            && cause.kind() != io::ErrorKind::BrokenPipe
+            && !error.use_stderr()
+        {
+            return self.fail(&cause.into());
         }
         ExitCode::from(error.exit_code() as u8)
     }

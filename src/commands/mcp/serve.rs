@@ -15,9 +15,13 @@ impl Args {
         if io::stdin().is_terminal() {
             ui.warn("this waits for an MCP client, which should start it; Ctrl-D ends it");
         }
-        interlinked_mcp::serve_stdio(Local::new(project.clone())).hint(
-            "register it with a client: claude mcp add interlinked -- interlinked mcp serve",
-        )?;
+        let served = interlinked_mcp::serve_stdio(Local::new(project.clone()));
+        // A client that has left ended the session, whatever was being said to it.
+        if ui.has_reader() {
+            served.hint(
+                "register it with a client: claude mcp add interlinked -- interlinked mcp serve",
+            )?;
+        }
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::verdict::Selection;
+use crate::settings::MEND;
 use crate::ui::{Hint, Ui};
 
 const NEW_FILE: &[u8] = b"{\n  \"version\": 1,\n  \"projects\": []\n}\n";
@@ -91,7 +92,7 @@ impl Args {
             list.append(json::input(&entry));
         }
         Policy::parse(document.root.to_serde_value().unwrap_or_default(), "the result")
-            .hint("nothing was changed")?;
+            .hint(MEND)?;
         Project::prepare_for_team(&project.config_dir)?;
         files::write_preserving(&path, document.to_string().as_bytes())
             .with_context(|| format!("cannot write {name}"))?;

@@ -71,9 +71,7 @@ impl Args {
         result.or_else(|error| {
             let usual = match project.repository {
                 None => "run this in your repository, or name that with -C",
-                Some(_) => {
-                    "mend that, and run this again; docs/obligations.md has the policy's format"
-                }
+                Some(_) => "mend that, and run this again",
             };
             ui.fail(&if next_step(&error).is_some() { error } else { hinted(error, usual) });
             Ok(NO_VERDICT.into())

@@ -123,6 +123,12 @@ fn each_is_quiet_on_a_closed_pipe() {
         check(&words(line));
     }
     each_example(&world, check);
+
+    let greeting = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
+    world.write("~/greeting", format!("{greeting}\n"));
+    let mut client = world.command("sh");
+    client.args(["-c", "interlinked mcp serve < ~/greeting"]);
+    assert_eq!(unheard(client), (Some(0), String::new()));
 }
 
 #[test]

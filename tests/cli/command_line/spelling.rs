@@ -34,6 +34,7 @@ const SPELLINGS: &[[&str; 3]] = &[
     ["compact", "--keep-live-mb 3", "--keep-recent-mb 3"],
     ["data maintain", "--apply", "--execute"],
     ["mode strict", "--dry-run --yes", "--diff --force"],
+    ["mode lenient", "--yes", "--force"],
     ["rewind", "--yes", "--force"],
     ["rewind", "-y", "-f"],
     ["trust", "--yes", "--force"],
@@ -60,6 +61,19 @@ fn other_spellings_mean_the_same() {
         let [shown, other] =
             [shown, other].map(|it| meaning(&mut root, &format!("{command} {it}")));
         assert_eq!(shown, other, "{command}");
+    }
+}
+
+/// The guard knows these commands by their words, so a new spelling could get past it.
+#[test]
+fn the_guard_judges_both_spellings_alike() {
+    let world = world();
+    for [command, shown, other] in SPELLINGS {
+        let verdict = |flags| {
+            let line = format!("interlinked --json harness test 'interlinked {command} {flags}'");
+            world.run(&line, "").json()["verdict"].clone()
+        };
+        assert_eq!(verdict(shown), verdict(other), "{command} {shown}");
     }
 }
 
