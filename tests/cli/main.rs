@@ -49,6 +49,7 @@ mod rewind_random;
 mod rotation;
 mod rotation_kills;
 mod rules;
+mod saved_files;
 mod search;
 mod semantic;
 mod server;
