@@ -9,6 +9,7 @@ on_both! {
     a_member_of_one_workspace_learns_nothing_of_another
     nobody_acts_as_another_persons_agent
     a_silent_name_passes_on_without_its_mail
+    a_new_member_gets_their_own_names_without_their_mail
     taking_access_away_holds_at_once
 }
 
@@ -141,6 +142,20 @@ fn a_silent_name_passes_on_without_its_mail(site: Site) {
     assert_eq!(bo.poll(json!({ "agents": [{ "name": "idle" }] }))["mail"], json!([]));
     assert_eq!(bo.call("get_work_context", fetch("idle"))["summary"], Value::Null);
     assert_eq!(ada.try_call("fetch_inbox", fetch("idle")).status, 403);
+}
+
+fn a_new_member_gets_their_own_names_without_their_mail(site: Site) {
+    let (server, ada, _) = site.team();
+    let fetch = |name| json!({ "agent_name": name, "unread_only": false });
+    for name in ["ci", "lint@ci", "luci"] {
+        ada.call("send_message", json!({ "agent_name": name, "to": [name], "body_md": "private" }));
+    }
+    let ci = server.client(&site.add("ci", "shop"));
+    for name in ["ci", "lint@ci"] {
+        assert_eq!(ci.call("fetch_inbox", fetch(name))["messages"], json!([]));
+        assert_eq!(ada.try_call("fetch_inbox", fetch(name)).status, 403);
+    }
+    assert_eq!(ci.try_call("fetch_inbox", fetch("luci")).status, 403);
 }
 
 fn taking_access_away_holds_at_once(site: Site) {

@@ -13,7 +13,7 @@ const SILENT: SignedDuration = SignedDuration::from_mins(15);
 const NAMELESS: &str = "terminal";
 
 /// The agents that signed in here a moment ago, by workspace and name. A name changes hands only
-/// after days of silence, so no replica's copy can be wrong about its owner.
+/// after days of silence, or when its member joins; only then can a copy be briefly wrong.
 pub type Names = Cache<[String; 2], Agent, 30>;
 
 impl Visit {

@@ -48,13 +48,21 @@ impl Database {
         Ok(rows.into_iter().map(|(id, name)| WorkspaceName { id, name }).collect())
     }
 
+    /// The member's own names become theirs, without the mail of whoever used them before.
     pub async fn join(&self, user: &str, workspace: &WorkspaceName) -> Result<()> {
         self.user(user).await?;
+        let mut transaction = self.writer.begin().await?;
         let insert = sqlx::query(
             "INSERT INTO members (user_name, workspace) VALUES ($1, $2) ON CONFLICT DO NOTHING",
         );
-        insert.bind(user).bind(&workspace.id).execute(&self.writer).await?;
-        Ok(())
+        insert.bind(user).bind(&workspace.id).execute(&mut *transaction).await?;
+        let take_over = sqlx::query(
+            "UPDATE agents SET owner = $1, owned_since = $3, summary = NULL
+             WHERE workspace = $2 AND owner NOT IN ($1, '')
+                 AND substr('@' || name, length(name) - length($1) + 1) = '@' || $1",
+        );
+        take_over.bind(user).bind(&workspace.id).bind(now()).execute(&mut *transaction).await?;
+        Ok(transaction.commit().await?)
     }
 
     pub async fn leave(&self, user: &str, workspace: &WorkspaceName) -> Result<()> {
