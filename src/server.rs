@@ -7,6 +7,7 @@ use interlinked_config::edit::{self, Change, Operation};
 use interlinked_config::{Config, Source};
 use interlinked_coordination::Agent;
 use interlinked_project::Project;
+use interlinked_protocol::DEFAULT_WORKSPACE;
 use interlinked_protocol::route::Workspaces;
 use interlinked_remote::{Address, Logins, Remote};
 use interlinked_store::accounts::WorkspaceName;
@@ -148,7 +149,9 @@ impl<'a> Choice<'a> {
                     .hint("nothing was changed; `interlinked workspace list` shows yours")?,
             ),
             (None, [only]) => Some(only),
-            (None, _) => self.remote.scope.workspace.as_deref().and_then(find).or(find("main")),
+            (None, _) => {
+                self.remote.scope.workspace.as_deref().and_then(find).or(find(DEFAULT_WORKSPACE))
+            }
         };
         Ok(found.cloned())
     }

@@ -49,12 +49,10 @@ pub enum Shelf {
 impl<'a> Record<'a> {
     /// Touches no file. `None` when the project has neither a repository nor a home to keep it in.
     pub fn of(project: &'a Project) -> Option<Self> {
-        let repository = project.repository.as_ref();
-        let top = repository.map_or(&project.root, |repository| &repository.top);
         let dir = project.private_dir()?.join(FOLDER);
         Some(Self {
-            repository,
-            top,
+            repository: project.repository.as_ref(),
+            top: project.top(),
             dir,
             changed: RefCell::default(),
             confirmed: RefCell::default(),

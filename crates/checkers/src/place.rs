@@ -13,7 +13,7 @@ pub struct Folders<'a>(Vec<&'a Path>);
 
 impl<'a> Folders<'a> {
     pub fn up_from(folder: &'a Path, project: &Project) -> Self {
-        Self(folder.ancestors().take_while(|above| above.starts_with(top(project))).collect())
+        Self(folder.ancestors().take_while(|above| above.starts_with(project.top())).collect())
     }
 
     /// The nearest of `marks`, which are as in [`Checker::marks`](crate::Checker::marks).
@@ -37,10 +37,6 @@ impl<'a> Folders<'a> {
             .chain(usual.filter(|dir| dir.is_absolute()))
             .collect()
     }
-}
-
-pub fn top(project: &Project) -> &Path {
-    project.repository.as_ref().map_or(&project.root, |repository| &repository.top)
 }
 
 pub fn which(program: &str, search_path: &[PathBuf]) -> Option<PathBuf> {

@@ -11,7 +11,6 @@ use interlinked_model::text::{sha256_hex, shorten};
 
 use crate::adjust::Site;
 use crate::litter::Litter;
-use crate::place::top;
 use crate::read::{self, Found, Reading};
 use crate::shadow::Shadow;
 use crate::table::OFFLINE;
@@ -55,7 +54,7 @@ impl Toolbox<'_> {
             Site { run, folder: &folder, files: &files, cache: &cache, is_copy, is_narrow: false };
         let (reading, is_whole) = self.gather(&program, site)?;
         let places =
-            Places { toolbox: self, root: &root, folder: &folder, top: &there(top(self.project)) };
+            Places { toolbox: self, root: &root, folder: &folder, top: &there(self.project.top()) };
         Ok(Report { is_whole, ..places.report(run, reading) })
     }
 

@@ -18,7 +18,7 @@ use interlinked_project::{FOLDER, Project};
 use tempfile::TempDir;
 
 use crate::Run;
-use crate::place::{entries, top};
+use crate::place::entries;
 
 /// What each edited file held before, by its name from the project's root. `None` for a new one.
 pub type Undone = BTreeMap<String, Option<String>>;
@@ -44,7 +44,7 @@ impl<'a> Shadow<'a> {
             .prefix("interlinked-before-")
             .permissions(Permissions::from_mode(0o700))
             .tempdir_in(std::env::temp_dir().canonicalize()?)?;
-        let (original, beside) = (top(project), home.path().join("tree"));
+        let (original, beside) = (project.top(), home.path().join("tree"));
         let copy = beside.join(original.file_name().unwrap_or_default());
         let shadow = Self { run, original, copy, home };
 

@@ -40,8 +40,7 @@ pub(crate) struct State {
 impl Board {
     /// Touches no file. `None` when the project has neither a repository nor a home to keep it in.
     pub fn of(project: &Project) -> Option<Self> {
-        let top = project.repository.as_ref().map_or(&project.root, |repository| &repository.top);
-        Some(Self { dir: project.private_dir()?.join(FOLDER), top: top.clone() })
+        Some(Self { dir: project.private_dir()?.join(FOLDER), top: project.top().into() })
     }
 
     /// What a lease calls an absolute path: the same in every checkout of the repository. `None`

@@ -9,7 +9,7 @@ use std::fs::File;
 
 use interlinked_coordination::{Letter, Receipt, parent_name};
 use interlinked_project::files;
-use interlinked_protocol::Unread;
+use interlinked_protocol::{Unread, WAS_REDACTED};
 use interlinked_store::{Importance, Inbox, InboxQuery, Message, NewMessage};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -37,7 +37,7 @@ impl Desk<'_> {
         let messages = self.store(async |store| store.send(sender, new).await)?;
         let mut warnings = self.dispatch(&messages);
         if messages.iter().any(|message| message.body_md != new.body_md.trim_end()) {
-            warnings.push("something in the message looked like a secret, and was redacted".into());
+            warnings.push(WAS_REDACTED.into());
         }
         Ok(Sent { stored: Messages { messages }, warnings })
     }

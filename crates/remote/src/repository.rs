@@ -17,7 +17,7 @@ use crate::key;
 const MAX_HOPS: usize = 8;
 
 pub fn scope(project: &Project, config: &Config) -> Scope {
-    let top = project.repository.as_ref().map_or(&project.root, |repository| &repository.top);
+    let top = project.top();
     let name = config.text("repository").map(String::from);
     let name = name.or_else(|| name_of(project.repository.as_ref()?, MAX_HOPS));
     let name = name.or_else(|| Some(top.file_name()?.to_string_lossy().into_owned()));

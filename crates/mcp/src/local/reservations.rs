@@ -74,7 +74,7 @@ fn names(project: &Project, board: &Board, paths: &[String]) -> Result<Vec<Strin
     if !(1..=MAX_PAGE as usize).contains(&paths.len()) {
         return Err(format!("give 1 to {MAX_PAGE} paths").into());
     }
-    let top = project.repository.as_ref().map_or(&project.root, |repository| &repository.top);
+    let top = project.top();
     let name = |path: &String| {
         let resolved = files::resolve(&top.join(path));
         if path.contains('*') && !resolved.exists() {
