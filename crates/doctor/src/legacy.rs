@@ -55,8 +55,12 @@ pub fn migrate(project: &Project) -> Result<String, Box<dyn Error>> {
 
     let kept = project.config_dir.join(KEPT_AS);
     Project::prepare(&project.config_dir)?;
-    files::write_private(&kept, &std::fs::read(path(project))?)?;
-    std::fs::remove_file(path(project))?;
+    // Another run may be moving it too.
+    if let Some(bytes) = files::read_optional(&path(project))? {
+        files::write_private(&kept, &bytes)?;
+        std::fs::remove_file(path(project))
+            .or_else(|e| if path(project).exists() { Err(e) } else { Ok(()) })?;
+    }
     let (personal, kept) = (project.display(&PERSONAL.path(project)), project.display(&kept));
     Ok(format!("copied the settings in {OLD} to {personal}, and moved it to {kept}"))
 }
