@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Context, anyhow};
 use clap::{Subcommand, ValueEnum};
 use interlinked_config::Config;
-use interlinked_evidence::Row;
+use interlinked_evidence::{Log, Row};
 use interlinked_project::{Project, files};
 use interlinked_reader::{Coverage, Filter};
 use interlinked_views::trace::{self, FORMAT, Span, VERSION};
@@ -152,6 +152,8 @@ fn import(path: &Path, project: &Project, ui: &mut Ui) -> anyhow::Result<()> {
     let mut rows: Vec<_> = rows.collect();
     // The TypeScript tool exports the newest first.
     rows.sort_by_cached_key(Row::time);
+    // Two imports at once would both find the same spans missing.
+    let _lock = crate::record::lock(project, &Log::new(&Config::load(project).data_dir), ui)?;
     if let Some(problem) = trace::drop_known(&reader(project), &mut rows).unreadable.first() {
         return Err(anyhow!("{problem}"))
             .hint("nothing was imported, since duplicates could not be told; see `interlinked data health`");
