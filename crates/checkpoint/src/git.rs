@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Output, Stdio};
 use std::thread;
 
+use interlinked_evidence::disk::check_writable;
 use interlinked_project::git;
 use serde::{Deserialize, Serialize};
 
@@ -89,7 +90,13 @@ impl Worktree<'_> {
     /// Applies lines of `git update-ref --stdin`, all or none, also if we die while sending them.
     pub fn update_refs(&self, fsync: &str, lines: &str) -> Result<(), Error> {
         let args = ["-c", fsync, "-c", "core.logAllRefUpdates=false", "update-ref", "--stdin"];
-        run(self.git(args), format!("start\n{lines}commit\n").as_bytes()).map(drop)
+        run(self.git(args), format!("start\n{lines}commit\n").as_bytes()).map(drop).map_err(
+            |error| {
+                // Git says only that it cannot lock a ref, or write one.
+                let folder = self.repository.common_dir();
+                check_writable(&folder).err().map_or(error, Error::writing(folder))
+            },
+        )
     }
 }
 
