@@ -22,6 +22,7 @@ mod conformance;
 mod cowork;
 mod daemon;
 mod doctor;
+mod faults;
 mod generated;
 mod git_hooks;
 mod guard;
