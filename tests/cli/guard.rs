@@ -99,7 +99,7 @@ fn harness_test_explains_and_leaves_no_trace() {
     deny
 
     [secret.reveal] This would reveal the secrets in .env.
-    Use it unseen, or list its names with `cut -d= -f1 .env`.
+    Use it unseen. Of an env file, `cut -d= -f1` lists the names.
 
     [files.delete] This would delete work that git does not hold: docs/guides/setup.md.
     Commit it first, or keep it with `git stash -u`.
@@ -136,4 +136,19 @@ fn one_switch_lifts_both_worktree_stops() {
     world.sh("interlinked rules disable git.worktree");
     assert_eq!(before(&world, "claude-code", bash("git worktree add ../topic")).0, "pass");
     assert_eq!(world.read(&format!("{}/README.md", create().stdout.trim())), "# shop\n");
+}
+
+#[test]
+fn a_refusal_says_what_the_call_would_do() {
+    let world = world();
+    let rule = json!({ "id": "no-seed", "action": "block", "tool_match": ["Bash"], "reason": "wipes",
+        "patterns": [{ "field": "command", "regex": "make seed" }] });
+    world.write(".interlinked/guard-rules.json", json!({ "rules": [rule] }).to_string());
+    for (command, said) in [
+        ("make seed", "[no-seed] This would break a rule of this project: wipes."),
+        ("interlinked rewind --force", "[guard.rewind] This would take files back"),
+    ] {
+        let run = world.run(&format!("interlinked harness test '{command}'"), "");
+        assert!(run.stdout.contains(said), "{run}");
+    }
 }

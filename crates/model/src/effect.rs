@@ -130,6 +130,7 @@ pub enum Hazard {
     DeleteVolume,
     DestructiveTool,
     WeakenGuard,
+    Rewind,
     SelfApprove,
     /// The call is past a stated limit, so it was not read to its end.
     TooLarge,

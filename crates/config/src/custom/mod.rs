@@ -145,8 +145,8 @@ impl CustomRule {
             suggestion => suggestion,
         };
         let risk = match self.reason.trim().trim_end_matches('.') {
-            "" => "would break a rule of this project".into(),
-            reason => format!("would break a rule of this project: {reason}"),
+            "" => "This would break a rule of this project".into(),
+            reason => format!("This would break a rule of this project: {reason}"),
         };
         Objection { verdict: self.verdict, rule: self.id.clone(), risk, instead: instead.into() }
     }

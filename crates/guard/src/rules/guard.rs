@@ -18,6 +18,19 @@ pub static WEAKEN: Rule = Rule {
         cat .claude/settings.json",
 };
 
+pub static REWIND: Rule = Rule {
+    id: "guard.rewind",
+    verdict: Ask,
+    summary: "An agent taking the work tree back to a checkpoint, or undoing a session",
+    risk: "This would take files back to an earlier state ({})",
+    instead: "Show the person what it lists with `--dry-run`.",
+    replaces: "",
+    stops: "interlinked rewind --force
+        interlinked rewind --session 3f9a01c2",
+    passes: "interlinked rewind --dry-run
+        interlinked checkpoint list",
+};
+
 pub static SELF_APPROVE: Rule = Rule {
     id: "guard.self-approve",
     verdict: Deny,

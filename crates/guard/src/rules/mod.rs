@@ -83,6 +83,7 @@ pub static RULES: &[&Rule] = &[
     &STALE,
     &SWEEP,
     &WEAKEN,
+    &REWIND,
     &SELF_APPROVE,
     &UNREADABLE,
     &TOO_LARGE,
@@ -118,6 +119,7 @@ pub(crate) fn of_hazard(hazard: Hazard) -> &'static Rule {
         Hazard::DeleteVolume => &DELETE_VOLUME,
         Hazard::DestructiveTool => &DESTRUCTIVE_TOOL,
         Hazard::WeakenGuard => &WEAKEN,
+        Hazard::Rewind => &REWIND,
         Hazard::SelfApprove => &SELF_APPROVE,
         Hazard::TooLarge => &TOO_LARGE,
     }

@@ -9,7 +9,7 @@ pub static REVEAL: Rule = Rule {
     verdict: Deny,
     summary: "Showing a secret file to the agent",
     risk: "This would reveal the secrets in {}",
-    instead: "Use it unseen, or list its names with `cut -d= -f1 .env`.",
+    instead: "Use it unseen. Of an env file, `cut -d= -f1` lists the names.",
     replaces: "",
     stops: r#"cat .env
         grep -r . ~/.aws

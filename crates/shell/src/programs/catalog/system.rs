@@ -65,10 +65,11 @@ pub static TOOLS: &[Tool] = &[
         ),
         forms: &[
             (Harm(SelfApprove), "allow *"),
+            (Harm(Rewind), "rewind !--list"),
             (
                 Harm(WeakenGuard),
                 "disable|uninstall-hooks|reset; trust !--revoke; mode * !--diff; harness mode *; rules disable; \
-                 checkpoint prune; guard uninstall; warm-up on; rewind !--list; install-hooks --binary; clean --force; \
+                 checkpoint prune; guard uninstall; warm-up on; install-hooks --binary; clean --force; \
                  bootstrap use|init|off; init !-y|--yes; reservations release --force; \
                  harness coverage acknowledge|repair-history; tests e2e adopt --replace; adopt --add !--dry-run; \
                  serve user add|password|remove|join|leave; serve token create|revoke; \
@@ -78,6 +79,7 @@ pub static TOOLS: &[Tool] = &[
         ],
         stops: "interlinked -C . disable --reason testing
             interlinked allow k3x9p2ab
+            interlinked rewind --force
             interlinked bootstrap use --command 'echo anything'
             interlinked setup --agent me --data-dir /tmp/elsewhere
             interlinked reservations release --all --force
