@@ -91,8 +91,8 @@ impl State {
             Self::Current => return None,
             Self::Disabled => "set `enabled` to true in .interlinked/semantic.local.json".into(),
             Self::Building => "wait for `interlinked semantic index` to end".into(),
-            Self::ModelMissing(model) | Self::ModelCorrupt(model) => {
-                format!("run `interlinked semantic install --model {}`", model.name)
+            Self::ModelMissing(_) | Self::ModelCorrupt(_) => {
+                "run `interlinked semantic install`".into()
             }
             Self::Absent | Self::Stale { .. } => "run `interlinked semantic index`".into(),
             Self::Corrupt | Self::FormatMismatch | Self::ModelMismatch { .. } => {

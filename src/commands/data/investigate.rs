@@ -119,6 +119,9 @@ impl fmt::Display for About {
         if let Some(lines) = &self.lines {
             writeln!(f, "Its lines now: {}", printable(&lines.describe(describe_lines)))?;
         }
+        if matches!(self.obligations, Evidence::NotRecorded { .. }) {
+            return Ok(());
+        }
         let owed = self.obligations.describe(|Obligations { open }| {
             let ids = open.iter().map(|one| one.id.clone());
             ids.reduce(|all, id| all + ", " + &id).unwrap_or("none open".into())

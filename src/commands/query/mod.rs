@@ -93,6 +93,8 @@ impl Args {
             }
         };
         report_coverage(ui, &Coverage { limited_by: None, ..coverage.clone() });
+        let is_miss = body.is_empty() && !coverage.sources.is_empty() && self.limit > 0;
+        let body = if is_miss { "Nothing matches.\n".into() } else { body };
         let footer = self.footer(&coverage, report["has_more"] == true);
         report["coverage"] = json!(coverage);
         ui.report_as(&report, || if self.short { body } else { body + &footer })?;

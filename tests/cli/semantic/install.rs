@@ -127,7 +127,7 @@ fn nothing_else_downloads() {
         exit 1
         --- stderr
         error: the model all-MiniLM-L6-v2 is not installed
-        hint: run `interlinked semantic install --model all-MiniLM-L6-v2`
+        hint: run `interlinked semantic install`
         "));
     }
     assert_eq!(semantic(&world, "status")["state"], "model-missing");
@@ -164,7 +164,7 @@ fn the_real_model_survives_a_kill_and_damage() {
     exit 1
     --- stderr
     error: the installed model all-MiniLM-L6-v2 is damaged
-    hint: run `interlinked semantic install --model all-MiniLM-L6-v2`
+    hint: run `interlinked semantic install`
     $ install --from folder
     exit 0
     --- stdout

@@ -66,7 +66,7 @@ fn the_personal_file_wins() {
     exit 0
     --- stdout
     model-missing: the model all-MiniLM-L6-v2 is not installed
-    Next: run `interlinked semantic install --model all-MiniLM-L6-v2`
+    Next: run `interlinked semantic install`
     --- stderr
     warning: in .interlinked/semantic.local.json, `device` is not supported; it is ignored
     ");

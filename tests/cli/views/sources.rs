@@ -59,6 +59,7 @@ fn checks_suggestions_and_fields_are_counted() {
 #[test]
 fn obligations_are_folded_strictly() {
     let world = world();
+    assert!(!world.sh("interlinked data investigate --file src/app.ts").contains("Obligations"));
     let open = |kind| json!({ "op": "open", "kind": kind, "file": "src/app.ts", "contentHash": "new", "sessionId": "s" });
     let paid = |id, hash| json!({ "op": "discharge", "id": id, "forContentHash": hash });
     let ledger = json!([
@@ -86,7 +87,7 @@ fn query_filters_groups_and_says_what_it_read() {
     let bounded = world.sh("interlinked query blocks --last 2");
     assert_eq!(
         bounded,
-        "From the last 2 rows (--max-records) of the live file, without archives.\n"
+        "Nothing matches.\nFrom the last 2 rows (--max-records) of the live file, without archives.\n"
     );
 
     world.write("spend.log", "\u{feff}{\"m\":\"x\",\"n\":1}\r\nbad\r\n{\"m\":\"y\",\"n\":5}\r\n{\"m\":\"x\",\"n\":2}\r\n{\"m\":\"z\"}");
