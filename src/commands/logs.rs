@@ -1,4 +1,5 @@
 use std::io;
+use std::path::Path;
 use std::process::ExitCode;
 use std::thread;
 use std::time::Duration;
@@ -16,6 +17,8 @@ use crate::record::{OLDER_ROWS, fault, headline, report_bad};
 use crate::ui::{Hint, Ui, inert_json};
 
 const POLL: Duration = Duration::from_millis(100);
+const REASON_LINES: usize = 8;
+
 /// Show what agents did here, and what the guard said
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -64,7 +67,7 @@ impl Args {
             (.., true) => Style::Short,
             _ => Style::Full,
         };
-        let view = View { filter, style };
+        let view = View { filter, style, root: &project.root };
         let (latest, bad) = view.select(&mut rows, self.limit).with_context(unreadable)?;
         report_bad(ui, &name, &bad);
         if rows.has_left_the_live_file() {
@@ -117,12 +120,13 @@ enum Style {
     Raw,
 }
 
-struct View {
+struct View<'a> {
+    root: &'a Path,
     filter: Filter,
     style: Style,
 }
 
-impl View {
+impl View<'_> {
     /// The latest `limit` rows to show, oldest first, and the bad ones met on the way.
     fn select(
         &self,
@@ -156,22 +160,29 @@ impl View {
     fn print(&self, ui: &mut Ui, entries: &[Entry]) -> io::Result<()> {
         entries.iter().try_for_each(|Entry { row, line, .. }| match self.style {
             Style::Json | Style::Raw => ui.print(inert_json(line)),
-            Style::Short => ui.print(headline(row, 60)),
+            Style::Short => ui.print(headline(row, self.root, 60)),
             Style::Full => {
-                ui.print(headline(row, 200))?;
-                explanation(row).map_or(Ok(()), |text| ui.print(format_args!("    {text}")))
+                ui.print(headline(row, self.root, 200))?;
+                explanation(row).iter().try_for_each(|line| ui.print(format_args!("    {line}")))
             }
         })
     }
 }
 
-/// Why a call was stopped, failed, or ran although a rule objected.
-fn explanation(row: &Row) -> Option<String> {
+/// Why a call was stopped, failed, or ran although a rule objected. An objection keeps its lines,
+/// since one may end in a command to copy.
+fn explanation(row: &Row) -> Vec<String> {
     if let (Some(Verdict::Pass), Some(code)) = (row.verdict(), row.text("guard_code")) {
-        return Some(format!("Granted once with `interlinked allow {}`.", printable(code)));
+        return vec![format!("Granted once with `interlinked allow {}`.", printable(code))];
     }
-    let text = row.text("guard_reason").or_else(|| row.text("error"))?;
+    let tidy = |text: &str| {
+        let words: Vec<_> = text.split_whitespace().collect();
+        printable(&shorten(&words.join(" "), 500)).into_owned()
+    };
+    let Some(reason) = row.text("guard_reason") else {
+        return Vec::from_iter(row.text("error").map(tidy));
+    };
     let heading = format!("interlinked [{}]", row.text("guard_rule_id").unwrap_or_default());
-    let words: Vec<_> = text.strip_prefix(&heading).unwrap_or(text).split_whitespace().collect();
-    Some(printable(&shorten(&words.join(" "), 500)).into_owned())
+    let lines = reason.strip_prefix(&heading).unwrap_or(reason).lines();
+    lines.map(tidy).filter(|line| !line.is_empty()).take(REASON_LINES).collect()
 }

@@ -68,7 +68,8 @@ fn a_call_and_its_verdict_read_as_one_line() {
     2026-03-04 09:00:00  claude-code  start   startup
     2026-03-04 09:01:00  claude-code  prompt  Tidy\nup \u{1b}[2J\u{202e}
     2026-03-04 09:03:00  claude-code  ask     Bash  git reset --hard  [git.discard]
-        This would discard src/app.ts. Stash it first.
+        This would discard src/app.ts.
+        Stash it first.
     2026-03-04 09:05:00  claude-code  pass    Bash  git reset --hard  [git.discard]
         Granted once with `interlinked allow k3f9`.
     2026-03-04 09:06:00  claude-code  done    Bash  git reset --hard
@@ -290,4 +291,18 @@ fn personal_data_is_redacted_from_content_alone() {
     let log = world.read(LOG);
     assert!(!log.contains("ann@") && !log.contains("771771"), "{log}");
     assert_eq!(logged(&world, "--since 1h", "summary")[1], "mail [REDACTED]");
+}
+
+#[test]
+fn every_kind_of_row_keeps_to_the_columns_and_names_files_from_the_root() {
+    let world = cloned();
+    let read =
+        json!({ "tool_name": "Read", "tool_input": { "file_path": world.path("src/app.ts") } });
+    hook(&world, "claude-code", "PreToolUse", read);
+    hook(&world, "claude-code", "Notification", json!({ "message": "Waiting" }));
+    let shown = world.sh("interlinked logs | cut -c22-");
+    assert_eq!(
+        shown,
+        "claude-code  pass    Read  src/app.ts\nclaude-code  note    notification  Waiting\n"
+    );
 }

@@ -1,6 +1,7 @@
 mod page;
 
 use std::path::Path;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -34,6 +35,8 @@ pub struct Args {
 
 #[derive(Serialize)]
 struct Report {
+    #[serde(skip)]
+    root: PathBuf,
     guard: Guard,
     mode: Mode,
     stand_down: Option<Marker>,
@@ -138,6 +141,7 @@ impl Report {
 
         let switched_off_by = config.switched_off_by().map(|file| file.to_string());
         Ok(Self {
+            root: project.root.clone(),
             guard,
             mode: config.guard.mode,
             stand_down,

@@ -100,6 +100,9 @@ impl fmt::Display for Report {
         if !self.recent.stops.is_empty() {
             writeln!(f, "\nRecent stops")?;
         }
-        self.recent.stops.iter().try_for_each(|row| writeln!(f, "  {}", headline(row, 60)))
+        self.recent
+            .stops
+            .iter()
+            .try_for_each(|row| writeln!(f, "  {}", headline(row, &self.root, 60)))
     }
 }
