@@ -10,9 +10,11 @@ use interlinked_project::stand_down::{self, Marker};
 use jiff::civil::DateTime;
 use jiff::{Span, Timestamp, ZonedDateTime};
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::uninstall_hooks::uninstall;
 use crate::advice::Advise;
+use crate::record::Notes;
 use crate::ui::{Hint, Ui, local_time};
 
 /// Stand the guard down in this project, until `enable`
@@ -56,6 +58,7 @@ impl Args {
             return Ok(ExitCode::SUCCESS);
         }
         let report = self.stand_down(project)?;
+        Notes::mention(project, "stand_down", report.fields(), ui);
         // A client reads its rule file with no help from the hook, a refusal too.
         interlinked_briefing::forget(project);
         let end = report.marker.expires_at;
@@ -117,6 +120,23 @@ fn moment(text: &str, now: &ZonedDateTime) -> Option<Timestamp> {
     let local = || text.parse::<DateTime>().ok()?.to_zoned_datetime(now.time_zone().clone()).ok();
     let end = text.parse().ok().or_else(|| Some(later().or_else(local)?.timestamp()))?;
     (end > now.timestamp()).then_some(end)
+}
+
+impl StoodDown {
+    /// Of the row that explains the gap which follows in the record.
+    fn fields(&self) -> Value {
+        let Marker { by, reason, expires_at, .. } = &self.marker;
+        let parts = [
+            by.as_ref().map(|name| format!("by {name}")),
+            expires_at.map(|end| format!("until {end:.0}")),
+            reason.clone(),
+        ];
+        let summary = parts.into_iter().flatten().reduce(|all, part| all + ", " + &part);
+        json!({
+            "summary": summary, "by": by, "reason": reason, "expires_at": expires_at,
+            "team": self.team,
+        })
+    }
 }
 
 impl Display for StoodDown {

@@ -4,11 +4,14 @@ use interlinked_clients::{Client, Scope};
 use interlinked_install::Transaction;
 use interlinked_install::health::SETTINGS;
 use interlinked_project::{Project, stand_down, trust};
+use jiff::Timestamp;
+use serde_json::json;
 
 use crate::advice::Advise;
 use crate::flags::{client_parser, scope_parser};
 use crate::installer::{Request, named_or_found, own_binary};
 use crate::profile::Profile;
+use crate::record::Notes;
 use crate::ui::Ui;
 
 /// Guard this project
@@ -47,7 +50,12 @@ impl Args {
         let settings = self.profile.plan(project)?;
         let request =
             Request { clients, scope: self.scope, binary: own_binary()?, dry_run: self.dry_run };
+        let is_down = || stand_down::active(project, Timestamp::now()).is_some();
+        let was_down = is_down();
         let report = request.install(project, transaction, ui)?;
+        if was_down && !is_down() {
+            Notes::mention(project, "stand_down_end", json!({}), ui);
+        }
         settings.store(project, self.dry_run, ui)?;
         report.conclude(&[SETTINGS], ui)
     }

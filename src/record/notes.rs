@@ -7,7 +7,7 @@ use interlinked_project::Project;
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 
-use crate::ui::Hint;
+use crate::ui::{Hint, Ui, message};
 
 /// Hooks wait for the log's lock only so long.
 const ROWS_TO_A_WRITE: usize = 200;
@@ -22,6 +22,16 @@ impl Notes {
         super::check_writable(project)?;
         let config = Config::load(project);
         Ok(Self { log: Log::new(&config.data_dir), personal: config.personal_data() })
+    }
+
+    /// Records something that has been done, and stays done if the log takes no row.
+    pub fn mention(project: &Project, kind: &str, fields: Value, ui: &mut Ui) {
+        let Value::Object(mut fields) = fields else { unreachable!("fields are named") };
+        fields.retain(|_, value| !value.is_null());
+        let append = |notes: Self| notes.append(vec![notes.row(kind, Timestamp::now(), fields)]);
+        if let Err(error) = Self::open(project).and_then(append) {
+            ui.warn(format_args!("this is not recorded: {}", message(&error)));
+        }
     }
 
     /// Redacted like any other.

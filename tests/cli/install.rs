@@ -4,6 +4,7 @@ use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::install_support::*;
+use crate::logs::{LOG, logged};
 use crate::support::world;
 
 const STATUS: &str = "git --no-optional-locks status --porcelain";
@@ -195,7 +196,10 @@ fn disable_stands_down_until_enable() {
         assert_eq!(read_json(&world, marker)["reason"], "a demo");
         assert_eq!(world.sh(STATUS), "");
         assert!(world.sh(REFRESH).contains("unchanged") && world.path(marker).exists());
-        world.sh(ENABLE);
+        world.sh(&format!("{ENABLE} --dry-run && {ENABLE} && {ENABLE}"));
+        assert_eq!(logged(&world, "", "type"), ["stand_down", "stand_down_end"]);
+        assert_eq!(logged(&world, "--kind stand_down", "reason"), ["a demo"]);
+        world.sh(&format!("interlinked audit verify && rm {LOG}"));
     });
 }
 

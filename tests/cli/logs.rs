@@ -306,3 +306,13 @@ fn every_kind_of_row_keeps_to_the_columns_and_names_files_from_the_root() {
         "claude-code  pass    Read  src/app.ts\nclaude-code  note    notification  Waiting\n"
     );
 }
+
+#[test]
+fn a_stop_that_follows_a_hooks_objection_is_marked() {
+    let world = cloned();
+    for is_again in [false, true] {
+        hook(&world, "claude-code", "Stop", json!({ "stop_hook_active": is_again }));
+    }
+    let rows = world.run("interlinked logs --json", "").json();
+    assert_eq!([&rows[0]["reentry"], &rows[1]["reentry"]], [&Value::Null, &json!(true)]);
+}

@@ -66,6 +66,7 @@ impl Row {
         row.put("model", event.model.as_deref());
         row.put("transcript_path", event.transcript.as_ref().map(|path| path.to_string_lossy()));
         row.put(text_field(event.kind), event.text.as_deref());
+        row.put("reentry", event.is_reentry.then_some(true));
         row.put("files_modified", event.call.as_ref().and_then(files_modified));
         row.put("duration_ms", event.outcome.as_ref().and_then(|outcome| outcome.duration_ms));
         if let Some(shown) = shown {
