@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow};
 use interlinked_clients::{CLIENTS, Client, Scope};
 use interlinked_install::health::{self, Check, Status};
-use interlinked_install::{HOOK_PROGRAM, Outcome, Transaction};
+use interlinked_install::{HOOK_PROGRAM, Outcome, Transaction, skills};
 use interlinked_project::Project;
 
 pub use self::report::{Report, write_leftovers};
@@ -107,6 +107,7 @@ fn check(project: &Project, binary: &Path, clients: &[Outcome]) -> anyhow::Resul
             checks.extend(health::check(project, &installed).advise()?);
         }
     }
+    checks.extend(skills::obsolete(project));
     Ok(checks)
 }
 

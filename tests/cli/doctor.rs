@@ -183,3 +183,34 @@ fn a_closed_pipe_does_not_turn_failure_into_success() {
     let output = world.command("interlinked").arg("doctor").stdout(writer).output().unwrap();
     assert_eq!((output.status.code(), &*output.stderr), (Some(1), &b""[..]));
 }
+
+#[test]
+fn names_what_the_typescript_tool_left_without_effect() {
+    let world = world();
+    let wanted = json!({
+        "semgrep": { "enabled": true }, "gitleaks": { "enabled": false },
+        "typescript": { "enabled": true },
+    });
+    world.write(".interlinked/guard-rules.json", json!({ "quality_checks": wanted }).to_string());
+    world.write(".interlinked/config.json", r#"{"server_url": "https://team.example"}"#);
+    for skill in ["setup", "of-ours"] {
+        world.write(&format!(".claude/skills/interlinked-{skill}/SKILL.md"), "A page.\n");
+    }
+    world.sh("git add -A && git commit -qm old");
+    let said = world.sh("interlinked enable --client claude");
+    assert!(said.contains("are gone: delete .claude/skills/interlinked-setup\n"), "{said}");
+    assert_eq!(names(&world, "warn"), "config config old-skills firing");
+    let warnings = checks(&world, "warn");
+    assert!(warnings[0]["fix"].as_str().unwrap().starts_with("take it out of .interlinked/"));
+    assert!(warnings[1]["message"].as_str().unwrap().contains("semgrep: there is no such check"));
+}
+
+#[test]
+fn names_a_failed_maintenance_until_one_succeeds() {
+    let world = in_force();
+    world.write(".interlinked/data.config.json", "{");
+    world.sh("! interlinked data maintain --apply && rm .interlinked/data.config.json");
+    assert_eq!(names(&world, "warn"), "maintenance firing firing");
+    world.sh("interlinked data maintain --apply");
+    assert_eq!(names(&world, "warn"), "firing firing");
+}

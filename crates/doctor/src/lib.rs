@@ -48,11 +48,13 @@ pub fn examine(project: &Project, config: &Config, known: Findings) -> Result<Ve
     checks.extend(configuration(known.config_problems, &unusable_settings(project, config)));
     checks.extend(legacy::check(project));
     checks.push(record::log(project, &log, known.log_fault, !installed.is_empty()));
+    checks.extend(record::maintenance(&log));
     checks.extend(breaches::check(project, &log));
     checks.extend(daemon(project));
     checks.extend(server::check(project, config));
     checks.extend(vault::check(project, config, &installed));
     checks.extend(stale_skills(project, &installed));
+    checks.extend(skills::obsolete(project));
     checks.extend(clients::unguarded(project, &installed)?);
     for installed in &installed {
         checks.extend(clients::check(project, installed, known.own_binary)?);
@@ -77,6 +79,11 @@ fn manifest(installed: &Result<Vec<Installed>, Error>) -> Check {
 fn configuration(problems: &[Problem], unusable: &[Problem]) -> Vec<Check> {
     let of_problem = |problem: &Problem, is_failure: bool| {
         let fix = match problem.severity {
+            // The TypeScript tool names a server in every project, whether or not one runs.
+            Severity::Untrusted if problem.key == "server_url" => format!(
+                "take it out of {}, or if you use that server, run `interlinked trust`",
+                problem.source
+            ),
             Severity::Untrusted => "interlinked trust".into(),
             _ => format!("correct {}", problem.source),
         };

@@ -1,9 +1,9 @@
-//! Whether the log takes rows, and keeps them out of git.
+//! Whether the log takes rows, keeps them out of git, and is maintained.
 
 use std::ffi::OsStr;
 use std::io;
 
-use interlinked_evidence::{Fault, Log};
+use interlinked_evidence::{Fault, Log, upkeep};
 use interlinked_install::REFRESH;
 use interlinked_install::health::Check;
 use interlinked_project::Project;
@@ -32,6 +32,13 @@ pub fn log(project: &Project, log: &Log, fault: Option<Fault>, is_enabled: bool)
             "none, as rows are never rewritten; `interlinked logs` says where they are",
         ),
     }
+}
+
+/// It runs in the background, where nobody sees it fail.
+pub fn maintenance(log: &Log) -> Option<Check> {
+    let message = format!("the last run failed: {}", upkeep::fault(log.dir())?.cause);
+    let fix = "mend that, then run `interlinked data maintain --apply`";
+    Some(Check::warn("maintenance", message, fix))
 }
 
 fn damaged_rows(log: &Log) -> io::Result<usize> {

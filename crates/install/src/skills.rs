@@ -10,10 +10,16 @@ use interlinked_clients::{CLAUDE, Client};
 use interlinked_model::text::sha256_hex;
 use interlinked_project::{Project, files};
 
+use crate::health::Check;
+
 /// Claude Code reads only its own folder, and most other clients do not read that one.
 const CLAUDE_FOLDER: &str = ".claude/skills";
 const SHARED_FOLDER: &str = ".agents/skills";
 pub(crate) const FOLDERS: [&str; 2] = [CLAUDE_FOLDER, SHARED_FOLDER];
+
+/// The TypeScript tool's, each after `interlinked-`. None of ours may take such a name.
+const OBSOLETE: &str =
+    "coordination cowork harness observability quality-gates semantic-index setup verify";
 
 const STAMP: &str = "\n<!-- Written by interlinked, which leaves an edited copy alone. ";
 
@@ -62,6 +68,17 @@ pub fn stale(project: &Project, clients: impl Iterator<Item = &'static Client>) 
         copies.iter().any(|(_, state)| matches!(state, State::Current | State::Outdated));
     copies.retain(|(_, state)| is_wanted && matches!(state, State::Absent | State::Outdated));
     copies.into_iter().map(|(path, _)| path).collect()
+}
+
+/// Nothing shows whether someone has edited these, so deleting them is left to the person.
+pub fn obsolete(project: &Project) -> Option<Check> {
+    let of_folder =
+        |folder| OBSOLETE.split(' ').map(move |it| format!("{folder}/interlinked-{it}"));
+    let mut found: Vec<_> = FOLDERS.into_iter().flat_map(of_folder).collect();
+    found.retain(|skill| project.root.join(skill).join("SKILL.md").exists());
+    let message = "the TypeScript tool's skills tell agents of commands that are gone";
+    let fix = format!("delete {}", found.join(", "));
+    (!found.is_empty()).then(|| Check::warn("old-skills", message, fix))
 }
 
 impl Skill {

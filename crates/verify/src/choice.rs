@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use interlinked_checkers::{CHECKERS, Toolbox};
-use interlinked_config::{Config, QualityCheck, lookalikes};
+use interlinked_config::{Config, Problem, QualityCheck, Severity, Source, lookalikes};
 use interlinked_project::Project;
 use interlinked_source::{CHECKS, Check};
 
@@ -47,6 +47,35 @@ impl Choice {
             })
         };
         names.iter().map(id).collect()
+    }
+
+    /// The entries of `quality_checks` that want a check which nothing here can run.
+    pub fn strays(project: &Project, config: &Config) -> Vec<Problem> {
+        let toolbox = Toolbox::new(project, config);
+        let known: Vec<_> = CHECKS.iter().map(|check| check.id).chain(toolbox.ids()).collect();
+        let problem = |(id, said): (String, QualityCheck)| {
+            if known.contains(&id.as_str()) || said.enabled == Some(false) {
+                return None;
+            }
+            let mut layers =
+                config.settings.iter().filter(|it| it.key.id == "guard.quality_checks");
+            let Source::File(file) = layers.rfind(|it| it.value.get(&id).is_some())?.source else {
+                return None;
+            };
+            let close = lookalikes(&id, known.iter().copied());
+            let guess = close.first().map(|id| format!(" (did you mean `{id}`?)"));
+            let guess = guess.unwrap_or_default();
+            Some(Problem {
+                severity: Severity::Unknown,
+                source: project.display(&file.path(project)),
+                key: format!("quality_checks.{id}"),
+                position: None,
+                message: format!(
+                    "there is no such check{guess}; it does not run without a `command`"
+                ),
+            })
+        };
+        config.quality_checks().into_iter().filter_map(problem).collect()
     }
 
     pub(crate) fn admits(&self, id: &str) -> bool {

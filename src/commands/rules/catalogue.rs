@@ -91,7 +91,7 @@ impl<'a> Catalogue<'a> {
     }
 }
 
-/// Every problem of the configuration, names of rules that do not exist included.
+/// Every problem of the configuration, names of rules and checks that do not exist included.
 pub fn problems(project: &Project, config: &Config, now: Timestamp) -> Vec<Problem> {
     let catalogue = Catalogue::new(config, now);
     let mut problems = config.check(project, now);
@@ -112,6 +112,7 @@ pub fn problems(project: &Project, config: &Config, now: Timestamp) -> Vec<Probl
             }
         }
     }
+    problems.extend(interlinked_verify::Choice::strays(project, config));
     problems
 }
 
