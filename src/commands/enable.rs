@@ -16,12 +16,12 @@ use crate::ui::Ui;
 
 /// Guard this project
 ///
-/// Installs hooks and skills for each coding agent that is found, ends a stand-down, and sends a harmless and
+/// Installs hooks and skills for the coding agents, ends a stand-down, and sends a harmless and
 /// a destructive sample through the installed command. Neither sample is run.
 #[derive(Debug, Default, clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// The clients, separated by commas [default: those enabled or found]
+    /// The clients, separated by commas [default: those enabled, else those found]
     #[arg(long = "client", alias = "clients", value_name = "CLIENT", value_delimiter = ',', value_parser = client_parser())]
     pub(super) clients: Vec<&'static Client>,
     /// Who gets the hooks [default: as before, else local]
@@ -37,7 +37,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, project: &Project, ui: &mut Ui) -> anyhow::Result<ExitCode> {
         let mut transaction = Transaction::begin(project).advise()?;
-        let clients = named_or_found(project, &transaction, self.clients)?;
+        let clients = named_or_found(project, &transaction, self.clients, ui)?;
         for name in [stand_down::PERSONAL, stand_down::TEAM] {
             // A committed marker is the team's to remove. Untrusted, it has no force here.
             let marker = project.config_dir.join(name);

@@ -8,6 +8,7 @@ use interlinked_project::Project;
 
 use super::{enable, mode};
 use crate::advice::Advise;
+use crate::installer::usual_clients;
 use crate::settings::MEND;
 use crate::ui::{Hint, Ui, columns};
 
@@ -43,13 +44,12 @@ impl Args {
 
     fn interview(&mut self, project: &Project, ui: &mut Ui) -> anyhow::Result<()> {
         // The transaction is dropped at once: its lock must not wait for a person.
-        let recorded = Transaction::begin(project).advise()?.recorded();
+        let (found, _) = usual_clients(project, &Transaction::begin(project).advise()?)?;
         ui.print(format_args!(
             "interlinked stops coding agents from losing your work in\n{}\n\n",
             project.root.display()
         ))?;
         if self.enable.clients.is_empty() {
-            let found = [recorded, interlinked_install::detect(project).advise()?].concat();
             let found = names(CLIENTS.iter().copied().filter(|client| found.contains(client)));
             self.enable.clients = ui.ask("Which clients?", &found, clients)?;
         }

@@ -21,7 +21,7 @@ use crate::ui::{Hint, Ui};
 /// asks for a stricter mode.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The clients, separated by commas [default: those enabled or found]
+    /// The clients, separated by commas [default: those enabled, else those found]
     #[arg(long = "client", alias = "runner", value_name = "CLIENT", value_delimiter = ',', value_parser = client_parser())]
     clients: Vec<&'static Client>,
     /// Who gets the hooks [default: as before, else local]
@@ -56,7 +56,7 @@ impl Args {
         let clients = if self.refresh {
             recorded(&transaction, self.clients)?
         } else {
-            named_or_found(project, &transaction, self.clients)?
+            named_or_found(project, &transaction, self.clients, ui)?
         };
         let request = Request { clients, scope: self.scope, binary, dry_run: self.dry_run };
         let report = request.install(project, transaction, ui).inspect_err(|error| {

@@ -30,17 +30,41 @@ pub fn named_or_found(
     project: &Project,
     transaction: &Transaction,
     named: Vec<&'static Client>,
+    ui: &mut Ui,
 ) -> anyhow::Result<Vec<&'static Client>> {
     if !named.is_empty() {
         return Ok(with_successors(&named));
     }
-    let found = [transaction.recorded(), interlinked_install::detect(project).advise()?].concat();
+    let (found, others) = usual_clients(project, transaction)?;
+    if !others.is_empty() && !ui.json {
+        let names: Vec<_> = others.iter().map(|client| client.short_name).collect();
+        let names = names.join(",");
+        ui.tell(format_args!(
+            "Found, and not enabled. To add: interlinked enable --client {names}"
+        ));
+    }
     if found.is_empty() {
         let names: Vec<_> = CLIENTS.iter().map(|client| client.short_name).collect();
         return Err(anyhow!("found no coding agent in this project, your home or your PATH"))
             .hint(format!("name the ones you use: --client {}", names.join(",")));
     }
     Ok(found)
+}
+
+/// The clients that get hooks when none is named, and the others that are found. Once the person
+/// has chosen, a client that they left out stays out. The TypeScript tool's manifest is no such
+/// choice, since it may lack clients that have its hooks.
+pub fn usual_clients(
+    project: &Project,
+    transaction: &Transaction,
+) -> anyhow::Result<(Vec<&'static Client>, Vec<&'static Client>)> {
+    let mut clients = transaction.recorded();
+    let mut others = interlinked_install::detect(project).advise()?;
+    others.retain(|client| !clients.contains(client));
+    if clients.len() <= transaction.not_taken_over().len() {
+        clients.append(&mut others);
+    }
+    Ok((clients, others))
 }
 
 /// Naming a client also names the product that replaces it.

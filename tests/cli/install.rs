@@ -216,3 +216,14 @@ fn disable_uninstall_never_deletes_logs_or_team_config() {
         assert!(!world.path(".claude").exists() && !world.path(".codex").exists());
     }
 }
+
+#[test]
+fn a_client_that_was_left_out_stays_out() {
+    let world = world();
+    world.sh("mkdir ~/.codex && interlinked enable --client claude");
+    for command in ["enable", "setup", "init --yes", "install-hooks"] {
+        let run = world.run(&format!("PATH=~/../bin:/bin interlinked {command}"), "");
+        assert!(run.code == Some(0) && run.stderr.contains("enable --client codex\n"), "{run}");
+        assert!(!world.path(CODEX_HOOKS).exists(), "{command}");
+    }
+}
