@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 use interlinked_clients::{CLIENTS, Client, Scope};
+use interlinked_config::{Command, Config};
 use interlinked_install::health::{self, Check, Status};
 use interlinked_install::{HOOK_PROGRAM, Outcome, Transaction, skills};
 use interlinked_project::Project;
@@ -109,6 +110,8 @@ impl Request {
         let checks =
             if self.dry_run { Vec::new() } else { check(project, &self.binary, &clients)? };
         let lapsed = if clients.iter().any(|client| client.took_over) { LAPSED } else { &[] };
+        let is_new = clients.iter().any(|client| client.changed);
+        let commands = if is_new { commands(project) } else { Vec::new() };
         let ok = checks.iter().all(|check| check.status != Status::Fail);
         Ok(Report {
             project,
@@ -117,11 +120,19 @@ impl Request {
             clients,
             skills,
             checks,
+            commands,
             lapsed,
             unsupported,
             diff,
         })
     }
+}
+
+/// A file that git does not track counts as the person's, and yet may have come in an archive.
+fn commands(project: &Project) -> Vec<Command> {
+    let redacted =
+        |it: Command| Command { line: interlinked_secrets::redact(&it.line).into(), ..it };
+    Config::load(project).commands().into_iter().map(redacted).collect()
 }
 
 fn check(project: &Project, binary: &Path, clients: &[Outcome]) -> anyhow::Result<Vec<Check>> {

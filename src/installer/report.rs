@@ -4,8 +4,10 @@ use std::fmt::{self, Display};
 use std::process::ExitCode;
 
 use anyhow::anyhow;
+use interlinked_config::Command;
 use interlinked_install::Outcome;
 use interlinked_install::health::{self, Check, Status};
+use interlinked_model::text::printable;
 use interlinked_project::{Project, files};
 use serde::Serialize;
 
@@ -22,6 +24,8 @@ pub struct Report<'a> {
     /// The folders that hold our skills.
     pub(super) skills: Vec<&'static str>,
     pub(super) checks: Vec<Check>,
+    /// What the settings have the hooks run, if any hook is new.
+    pub(super) commands: Vec<Command>,
     pub(super) lapsed: &'static [&'static str],
     /// The runners that stay with the TypeScript tool.
     pub(super) unsupported: Vec<String>,
@@ -34,6 +38,12 @@ impl Display for Report<'_> {
         self.clients.iter().try_for_each(|client| self.client(client, f))?;
         if !self.skills.is_empty() {
             writeln!(f, "Skills for the agents: {}", self.skills.join(", "))?;
+        }
+        if !self.commands.is_empty() {
+            writeln!(f, "\nThe settings have the hooks run these. Remove any that are not yours:")?;
+        }
+        for Command { source, key, line } in &self.commands {
+            writeln!(f, "  - {key} in {source}: {}", printable(line))?;
         }
         if !self.lapsed.is_empty() {
             writeln!(f, "\nThis replaces the TypeScript tool's hooks. These protections lapse:")?;

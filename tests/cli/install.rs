@@ -227,3 +227,23 @@ fn a_client_that_was_left_out_stays_out() {
         assert!(!world.path(CODEX_HOOKS).exists(), "{command}");
     }
 }
+
+#[test]
+fn the_first_enable_lists_the_commands_that_the_settings_run() {
+    let world = world();
+    let config = json!({ "warm_up_commands": ["touch warm"], "vault_command": "echo\ncard" });
+    let rules = json!({ "quality_checks": { "lint": { "command": "./lint" } } });
+    world.write(".interlinked/config.local.json", config.to_string());
+    world.write(".interlinked/guard-rules.json", rules.to_string());
+    for flag in ["--dry-run", ""] {
+        let said = world.sh(&format!("{ENABLE} {flag}"));
+        for line in [
+            "warm_up_commands in config.local.json: touch warm",
+            r"vault_command in config.local.json: echo\ncard",
+            "quality_checks in guard-rules.json: ./lint",
+        ] {
+            assert!(said.contains(line), "{said}");
+        }
+    }
+    assert!(!world.sh(ENABLE).contains("touch warm"));
+}

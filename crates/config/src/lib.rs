@@ -8,6 +8,7 @@
 
 mod check;
 mod claim;
+mod commands;
 mod custom;
 pub mod edit;
 mod file;
@@ -25,6 +26,7 @@ mod schema;
 mod shape;
 
 pub use claim::{Claim, Request, Standing};
+pub use commands::Command;
 pub use custom::{Call, CustomRule, Pattern, ShellCommand};
 pub use file::{FILES, Family, File};
 pub use guard::{GuardConfig, Mode};
