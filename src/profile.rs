@@ -6,7 +6,7 @@ use interlinked_project::Project;
 use interlinked_remote::{Address, Logins};
 
 use crate::advice::Advise;
-use crate::settings::{MEND, check_untracked, from_flag};
+use crate::settings::{MEND, apply, check_untracked, from_flag};
 use crate::ui::{Hint, Ui};
 
 #[derive(Debug, Default, clap::Args)]
@@ -72,7 +72,7 @@ impl Settings {
                 let config = Config::load(project);
                 Logins::of(&project.env).and_then(|it| it.bind_stored_token(&config)).advise()?;
             }
-            edit::apply(project, &self.0)
+            apply(project, &self.0)
                 .hint("the hooks are installed; mend that and run this again")?;
         }
         for changes in self.0.chunk_by(|a, b| a.file == b.file) {

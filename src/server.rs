@@ -3,7 +3,7 @@
 use std::fmt;
 
 use anyhow::anyhow;
-use interlinked_config::edit::{self, Change, Operation};
+use interlinked_config::edit::{Change, Operation};
 use interlinked_config::{Config, Source};
 use interlinked_coordination::Agent;
 use interlinked_project::Project;
@@ -16,7 +16,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::advice::Advise;
-use crate::settings::{check_untracked, from_flag, personal};
+use crate::settings::{apply, check_untracked, from_flag, personal};
 use crate::ui::{Hint, Ui, hinted};
 
 /// The server that a command is about, and the changes that make it the project's.
@@ -201,5 +201,5 @@ impl fmt::Display for Attached {
 pub fn store(project: &Project, changes: &[Change]) -> anyhow::Result<()> {
     interlinked_desk::board(project).advise()?;
     check_untracked(project, changes)?;
-    edit::apply(project, changes).hint("mend that, and run this again").map(drop)
+    apply(project, changes).hint("mend that, and run this again").map(drop)
 }

@@ -1,7 +1,7 @@
 //! What the commands that change the configuration share.
 
 use anyhow::anyhow;
-use interlinked_config::edit::{self, Change, Operation};
+use interlinked_config::edit::{self, Change, Operation, Revision};
 use interlinked_config::{Config, Family, Key};
 use interlinked_project::Project;
 
@@ -16,8 +16,13 @@ pub fn write(project: &Project, changes: &[Change]) -> anyhow::Result<Vec<String
     if project.is_home() && !changes.is_empty() {
         return Err(interlinked_install::Error::HomeAsProject(project.root.clone())).advise();
     }
-    let revisions = edit::apply(project, changes).hint(MEND)?;
+    let revisions = apply(project, changes).hint(MEND)?;
     Ok(revisions.iter().map(|revision| project.display(&revision.file.path(project))).collect())
+}
+
+/// The files are watched, and a change that was asked for this way needs no review.
+pub fn apply(project: &Project, changes: &[Change]) -> Result<Vec<Revision>, edit::Error> {
+    interlinked_watched::vouch_for(project, || edit::apply(project, changes))
 }
 
 /// A change to `config.local.json`.

@@ -103,7 +103,7 @@ impl Request {
         }
         let unsupported = transaction.not_taken_over();
         let skills = transaction.skill_folders();
-        let diff = finish(transaction, self.dry_run)?;
+        let diff = interlinked_watched::vouch_for(project, || finish(transaction, self.dry_run))?;
         if !self.dry_run {
             prime(project, self.clients, ui);
         }

@@ -116,12 +116,34 @@ pub fn saw(project: &Project, config: &Config, edits: &[Edit]) -> Result<(), Err
         if is_watched(&list, edit) {
             let hash = edit.after.as_ref().map_or(ABSENT.into(), |it| sha256_hex(it.as_bytes()));
             let version = Obligation::new(WATCHED, &edit.file, &hash);
-            settle_if_owed(&mut ledger, &version, "an agent's call wrote it");
+            settle_if_owed(
+                &mut ledger,
+                &version,
+                "an agent's call, or a command of ours, wrote it",
+            );
             list.seen.insert(edit.file.clone(), hash);
         }
     }
     list.save(project, ledger.book())?;
     ledger.commit().map(drop)
+}
+
+/// Takes note of the versions that `write`, a command of ours, leaves. One that builds on a version
+/// which no hook saw stays pending, and so does any that cannot be noted.
+pub fn vouch_for<T>(project: &Project, write: impl FnOnce() -> T) -> T {
+    let Some(list) = Watchlist::load(project) else { return write() };
+    let is_as_seen = |file: &String| list.seen.get(file) == Some(&hash(project, file));
+    let mut files: Vec<_> = list::usual(project).filter(is_as_seen).collect();
+    let written = write();
+    files.retain(|file| !is_as_seen(file));
+    let edit = |file: String| Edit {
+        before: None,
+        after: std::fs::read_to_string(project.root.join(&file)).ok(),
+        file,
+    };
+    let edits: Vec<_> = files.into_iter().map(edit).collect();
+    let _ = saw(project, &Config::load(project), &edits);
+    written
 }
 
 /// Lets `version`, which needs no look, take the place of one that is pending.

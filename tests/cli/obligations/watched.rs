@@ -137,3 +137,14 @@ fn claude_is_given_the_whole_list_and_a_session_start_takes_the_first_versions()
     world.write("package.json", "{}\n");
     assert_eq!(pending(&world), json!([["package.json", "pending"]]));
 }
+
+#[test]
+fn our_own_commands_make_nothing_pending_and_clear_nothing() {
+    let world = watched_world();
+    world.sh("interlinked mode strict && interlinked rules disable git.worktree");
+    world.sh("interlinked enable --client codex --agent wren");
+    assert_eq!(pending(&world), json!([]));
+    world.write(".interlinked/config.local.json", r#"{ "warm_up": false }"#);
+    world.sh("interlinked enable --agent lark");
+    assert_eq!(pending(&world), json!([[".interlinked/config.local.json", "pending"]]));
+}
