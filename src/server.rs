@@ -13,6 +13,7 @@ use interlinked_remote::{Address, Logins, Remote};
 use interlinked_store::accounts::WorkspaceName;
 use jiff::Timestamp;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::advice::Advise;
@@ -39,6 +40,20 @@ pub struct Attached {
 
 pub fn attached(project: &Project) -> anyhow::Result<Remote<'_>> {
     Remote::of(project).advise()?.ok_or_else(|| none(project))
+}
+
+/// Calls a tool of the attached server, if there is one, for a command that can do without. A
+/// failure is a warning that begins with what is `lost`.
+pub fn try_call<T: DeserializeOwned>(
+    project: &Project,
+    tool: &str,
+    arguments: Value,
+    lost: &str,
+    ui: &mut Ui,
+) -> Option<T> {
+    let call = |remote: Remote| remote.without_retries().call(tool, arguments);
+    let answer = Remote::of(project).and_then(|remote| remote.map(call).transpose());
+    answer.inspect_err(|error| ui.warn(format_args!("{lost}: {error}"))).ok().flatten()
 }
 
 fn none(project: &Project) -> anyhow::Error {

@@ -1,14 +1,17 @@
 use std::process::ExitCode;
 
+use anyhow::anyhow;
 use interlinked_project::Project;
 use interlinked_reader::Filter;
 use interlinked_views::steps;
 
 use crate::flags::since;
-use crate::record::{reader, report_coverage, step_cells};
-use crate::ui::{Ui, columns};
+use crate::record::{add_feed, reader, report_coverage, step_cells};
+use crate::ui::{Hint, Ui, columns};
 
 /// Show the latest calls, prompts and replies of every agent, each on one line
+///
+/// With a server attached, the team's are among them, as USER/AGENT.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Only this agent or client, such as claude or codex
@@ -27,12 +30,16 @@ impl Args {
         let since = since(self.since.as_deref())?;
         let filter = Filter { actor: self.agent, since, ..Filter::default() };
         ui.working("Reading the record");
-        let latest = steps::latest(&reader(project), &filter, self.limit);
+        let mut latest = steps::latest(&reader(project), &filter, self.limit);
+        add_feed(project, &mut latest, &filter, self.limit, ui);
+        if let ([], [problem, ..]) = (&latest.steps[..], &latest.coverage.unreadable[..]) {
+            return Err(anyhow!("{problem}")).hint("run `interlinked data health`");
+        }
         report_coverage(ui, &latest.coverage);
         ui.report_as(&latest, || match latest.coverage.sources[..] {
+            _ if !latest.steps.is_empty() => columns(latest.steps.iter().map(step_cells)),
             [] => "Nothing is recorded here.".into(),
-            _ if latest.steps.is_empty() => "Nothing matches.".into(),
-            _ => columns(latest.steps.iter().map(step_cells)),
+            _ => "Nothing matches.".into(),
         })?;
         Ok(ExitCode::SUCCESS)
     }

@@ -1,5 +1,6 @@
 //! What the commands that read or write the record share.
 
+mod feed;
 mod gaps;
 mod lines;
 mod notes;
@@ -12,6 +13,7 @@ use interlinked_project::Project;
 use interlinked_reader::Reader;
 use interlinked_rotation::Lock;
 
+pub use self::feed::add_feed;
 pub use self::gaps::{report_bad, report_coverage};
 pub use self::lines::{happening, headline, step_cells};
 pub use self::notes::Notes;

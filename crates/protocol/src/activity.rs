@@ -55,6 +55,7 @@ pub struct RecentEvent {
     pub session_id: Option<String>,
     pub hook_event: Option<String>,
     pub tool_name: Option<String>,
+    pub tool_use_id: Option<String>,
     pub tool_input_summary: Option<String>,
     pub decision: Option<String>,
     pub rule_id: Option<String>,

@@ -56,6 +56,11 @@ impl<'a> Remote<'a> {
         Self { scope, project, config, http: Http::new(server), pauses: PAUSES }
     }
 
+    /// For an answer that the caller can do without: each request is sent once.
+    pub fn without_retries(self) -> Self {
+        Self { pauses: &[], ..self }
+    }
+
     pub fn server(&self) -> &Address {
         &self.http.server
     }

@@ -120,6 +120,7 @@ fn brief(record: &Record) -> RecentEvent {
         session_id: get(Field::Session),
         hook_event: get(Field::Phase),
         tool_name: get(Field::Tool),
+        tool_use_id: get(Field::Call),
         tool_input_summary: get(Field::Summary),
         decision: get(Field::Decision),
         rule_id: get(Field::Rule),

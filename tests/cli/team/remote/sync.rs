@@ -145,3 +145,29 @@ fn each_mode_sends_what_it_says() {
     let recent = bo.world.sh("interlinked cloud recent --limit 1");
     assert!(recent.contains("ada") && recent.contains("echo the last call"), "{recent}");
 }
+
+#[test]
+fn activity_has_the_teams_steps_once_and_either_side_will_do() {
+    let office = Office::new();
+    let (ada, bo) = (office.member("ada", MANUAL), office.member("bo", MANUAL));
+    for (member, session, command) in [(&ada, "a", "ls src"), (&bo, "b", "pwd"), (&ada, "a", "ls")]
+    {
+        claude(&member.world, session).does(command);
+        member.world.sh("interlinked sync");
+    }
+    let world = &ada.world;
+    let shown =
+        |flags: &str, field| each(&json(world, &format!("activity {flags}"))["steps"], field);
+    assert_eq!(shown("", "summary"), json!(["ls src", "pwd", "ls"]));
+    assert_eq!(shown("--limit 2", "agent"), json!(["bo/claude-code", "claude-code"]));
+    assert_eq!(shown("--limit 2", "outcome"), json!(["done", "done"]));
+    assert_eq!(shown("--agent codex", "agent"), json!([]));
+
+    ada.relay.wire().is_down = true;
+    let alone = world.run("interlinked activity", "");
+    assert!(alone.stdout.lines().count() == 2 && alone.stderr.contains("left out"), "{alone}");
+    world.sh(&format!("rm {LOG} && echo damaged > {LOG}.1.gz"));
+    assert!(refusal(world, "interlinked activity").contains("cannot read all of"));
+    ada.relay.wire().is_down = false;
+    assert_eq!(shown("", "summary"), json!(["ls src", "pwd", "ls"]));
+}
