@@ -3,11 +3,15 @@ use std::fmt;
 use anyhow::{Context, anyhow};
 use interlinked_checkpoint::{Checkpoint, Store};
 use interlinked_model::text::printable;
+use interlinked_project::Project;
 use interlinked_project::git::Repository;
+use interlinked_store::CheckpointLink;
 use serde::Serialize;
+use serde_json::json;
 
 use super::{CHECKPOINT_TRAILER, Commit};
 use crate::commands::checkpoint::{choose, view};
+use crate::server::try_call;
 use crate::ui::{Hint, Ui};
 
 /// What git keeps for a commit that is yet to be made. Any other commit would use it up.
@@ -16,7 +20,7 @@ const UNDER_WAY: [&str; 6] =
 
 /// Name a checkpoint in a commit's trailers
 ///
-/// It only prints the trailers, unless you give --apply.
+/// It only prints the trailers, unless you give --apply. That also tells an attached server.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Its id, or the start of it [default: the latest]
@@ -41,7 +45,13 @@ struct Report {
 }
 
 impl Args {
-    pub fn run(self, repository: &Repository, store: &Store, ui: &mut Ui) -> anyhow::Result<()> {
+    pub fn run(
+        self,
+        project: &Project,
+        repository: &Repository,
+        store: &Store,
+        ui: &mut Ui,
+    ) -> anyhow::Result<()> {
         let checkpoint = choose(store, self.checkpoint.as_deref(), None)?;
         let mut commit = Commit::read(repository, &self.commit)?;
         let mut trailers = trailers(&checkpoint);
@@ -56,6 +66,15 @@ impl Args {
                 ui.warn(format_args!("{remote} has the commit as it was before"));
             }
             commit = Commit::read(repository, "HEAD")?;
+        }
+        if self.apply {
+            let link = CheckpointLink {
+                checkpoint_id: checkpoint.id.clone(),
+                commit_sha: commit.sha.clone(),
+                branch_name: repository.current_branch(),
+            };
+            let lost = "the server has not heard of it, so run this again later";
+            try_call::<CheckpointLink>(project, "push_checkpoint_to_git", json!(link), lost, ui);
         }
         ui.report(&Report {
             checkpoint_id: checkpoint.id,

@@ -43,8 +43,8 @@ impl Args {
         let store = Store::open(project).advise()?;
         let repository = project.repository.as_ref().context("this is no git repository")?;
         match self.command {
-            Command::Context(args) => args.run(repository, &store, ui)?,
-            Command::LinkCheckpoint(args) => args.run(repository, &store, ui)?,
+            Command::Context(args) => args.run(project, repository, &store, ui)?,
+            Command::LinkCheckpoint(args) => args.run(project, repository, &store, ui)?,
         }
         Ok(ExitCode::SUCCESS)
     }

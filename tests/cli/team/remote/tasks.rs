@@ -110,3 +110,25 @@ fn a_session_with_another_persons_name_gets_none_of_their_mail_and_still_holds_f
     assert_eq!(each(&json(ada, "reservations")["reservations"], "agent"), json!(["bo"]));
     assert_eq!(health(bo), "server pass, token pass, workspace pass, team warn");
 }
+
+#[test]
+fn checkpoints_meet_the_teams_tasks_and_links_and_do_without_them() {
+    let office = Office::new();
+    let (ada, bo) = (office.member("ada", ""), office.member("bo", ""));
+    let world = &ada.world;
+    world.sh("interlinked tasks create 'Round the tax' && interlinked tasks claim 1");
+    world.sh("echo more >> README.md && interlinked checkpoint && git commit -qam tax");
+    assert!(world.sh("interlinked resume").contains("1 (in_progress, ada): Round the tax"));
+    let link = || json(&bo.world, "git context")["server"]["latest_checkpoint"].take();
+
+    ada.relay.wire().is_down = true;
+    for command in ["resume", "git context", "git link-checkpoint --apply"] {
+        let run = world.run(&format!("interlinked {command}"), "");
+        assert!(run.code == Some(0) && run.stderr.contains("cannot reach"), "{run}");
+    }
+    ada.relay.wire().is_down = false;
+    world.sh("interlinked git link-checkpoint");
+    assert!(link().is_null());
+    world.sh("interlinked git link-checkpoint --apply");
+    assert_eq!(link()["commit_sha"], world.sh("git rev-parse HEAD").trim());
+}
