@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::advice::Advise;
-use crate::settings::{apply, check_untracked, from_flag, personal};
+use crate::settings::{apply, check_untracked, personal};
 use crate::ui::{Hint, Ui, hinted};
 
 /// The server that a command is about, and the changes that make it the project's.
@@ -179,9 +179,9 @@ impl<'a> Choice<'a> {
         self.set_for_server("workspace_id", id.into());
     }
 
-    pub fn set(&mut self, flag: &str, id: &'static str, text: &str) -> anyhow::Result<()> {
-        self.changes.push(from_flag(flag, id, text)?);
-        Ok(())
+    /// Has other personal settings stored with it.
+    pub fn also(&mut self, changes: Vec<Change>) {
+        self.changes.extend(changes);
     }
 
     fn set_for_server(&mut self, field: &'static str, text: String) {

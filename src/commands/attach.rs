@@ -4,18 +4,19 @@ use anyhow::anyhow;
 use interlinked_config::Config;
 use interlinked_config::edit::Operation;
 use interlinked_project::Project;
+use interlinked_remote::{Remote, scope};
 use jiff::Timestamp;
 use serde_json::json;
 
 use crate::advice::Advise;
 use crate::server::{self, Choice};
-use crate::settings::personal;
+use crate::settings::{from_flag, personal};
 use crate::ui::{Hint, Ui};
 
 /// Choose this project's team server and workspace
 ///
 /// It works while the server cannot be reached, and stores its choices in
-/// .interlinked/config.local.json.
+/// .interlinked/config.local.json. The agent's name and the keys need no server at all.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Its address, or a name from `servers` [default: the attached one]
@@ -54,17 +55,29 @@ impl Args {
         if self.off {
             return detach(project, ui);
         }
-        let mut choice = Choice::new(project, self.server.as_deref(), self.name.as_deref())?;
-        let repository = choice.remote.scope.repository.as_deref().filter(|_| self.auto);
-        let derived = repository.and_then(|name| name.rsplit('/').next()).map(String::from);
+        let config = Remote::settings(project).advise()?;
+        let repository = self.auto.then(|| scope(project, &config).repository).flatten();
+        let derived = repository.and_then(|name| name.rsplit('/').next().map(String::from));
+        let mut changes = Vec::new();
         for (flag, id, text) in [
             ("--sync-mode", "sync_mode", self.sync_mode),
             ("--agent", "agent_name", self.agent),
             ("--workspace-key", "default_workspace_key", self.workspace_key),
             ("--project", "default_project", self.project.or(derived)),
         ] {
-            text.iter().try_for_each(|text| choice.set(flag, id, text))?;
+            changes.extend(text.map(|text| from_flag(flag, id, &text)).transpose()?);
         }
+        let wants_server =
+            [&self.server, &self.name, &self.workspace].iter().any(|it| it.is_some());
+        if !wants_server && !changes.is_empty() && config.text("server_url").is_none() {
+            server::store(project, &changes)?;
+            let keys: Vec<_> = changes.iter().map(|change| change.key).collect();
+            let text = || format!("Stored {}. No server is attached.", keys.join(", "));
+            ui.report_as(&json!({ "server": null, "stored": keys }), text)?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        let mut choice = Choice::new(project, self.server.as_deref(), self.name.as_deref())?;
+        choice.also(changes);
         let answer = choice.remote.workspaces();
         let attached = choice.store(answer, self.workspace.as_deref(), ui)?;
         ui.report(&attached)?;

@@ -31,6 +31,7 @@ pub use crate::error::Error;
 pub use crate::link::Standing;
 pub use crate::login::{Login, Logins};
 pub use crate::remote::Remote;
+pub use crate::repository::scope;
 pub use crate::sync::Synced;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

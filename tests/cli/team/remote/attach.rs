@@ -59,3 +59,17 @@ fn a_clones_server_is_inert_until_it_is_trusted() {
     world.sh("interlinked trust");
     assert_eq!(json(&world, "tasks")["tasks"], json!([]));
 }
+
+#[test]
+fn a_name_and_a_key_are_stored_without_a_server() {
+    let world = world();
+    world.sh("git remote add origin https://git.example/acme/till.git");
+    assert_eq!(json(&world, "attach --agent wren --auto")["server"], json!(null));
+    let settings = json(&world, "context")["settings"].take();
+    assert_eq!(settings["agent_name"]["value"], "wren");
+    assert_eq!(settings["default_project"]["value"], "till");
+    for flags in ["", "--agent lark --workspace shop"] {
+        let said = refusal(&world, &format!("interlinked attach {flags}"));
+        assert!(said.contains("no server is attached"), "{said}");
+    }
+}
