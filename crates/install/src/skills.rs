@@ -35,8 +35,13 @@ macro_rules! skills {
     };
 }
 
-pub static SKILLS: [Skill; 4] =
-    skills!["interlinked-guard", "interlinked-undo", "interlinked-record", "interlinked-checks"];
+pub static SKILLS: [Skill; 5] = skills![
+    "interlinked-guard",
+    "interlinked-undo",
+    "interlinked-record",
+    "interlinked-checks",
+    "interlinked-team"
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum State {
