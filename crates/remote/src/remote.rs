@@ -1,7 +1,7 @@
 use std::thread;
 use std::time::Duration;
 
-use interlinked_config::{Config, Family, Problem, Severity, Source};
+use interlinked_config::{Config, Family, Problem, Severity};
 use interlinked_model::text::is_listed;
 use interlinked_project::{Project, json};
 use interlinked_protocol::route::{self, Health, Workspaces};
