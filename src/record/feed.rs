@@ -38,9 +38,12 @@ pub fn add_feed(
     let is_news = |event: &&RecentEvent| !latest.steps.iter().any(|step| tells_of(step, event));
     let mut theirs = steps::of(events.iter().filter(is_news).filter_map(record).collect());
     theirs.retain(|step| step.until >= filter.since);
-    // Their rows are not here for `data show` to find.
-    let mark = |step| Step { sources: [SOURCE.into()].into(), records: Vec::new(), ..step };
-    latest.steps.extend(theirs.into_iter().map(mark));
+    for step in &mut theirs {
+        step.sources = [SOURCE.into()].into();
+        // Their rows are not here for `data show` to find.
+        step.records.clear();
+    }
+    latest.steps.extend(theirs);
     latest.steps.sort_by_key(|step| step.at);
     let excess = latest.steps.len().saturating_sub(limit);
     latest.steps.drain(..excess);
