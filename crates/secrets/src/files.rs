@@ -20,6 +20,9 @@ const SECRET: &str = ".aws .aws/credentials .aws/sso/cache .azure .azure/accessT
     .password-store .pgpass .s3cfg .ssh .vault-token credentials.tfrc.json credentials.json \
     secrets.json secrets.yaml secrets.yml secrets.toml etc/shadow etc/gshadow";
 const POSSIBLE: &str = ".envrc .npmrc .pypirc .yarnrc.yml config.local.json terraform.tfstate";
+/// Those of both lists whose lines are `name=value`, as an env file's are.
+const ASSIGNING: &str = ".aws/credentials .cargo/credentials credentials.toml .dev.vars .envrc \
+    .my.cnf .npmrc .pypirc .s3cfg secrets.toml";
 const SECRET_EXTENSIONS: &str = "jks kdbx keystore p12 p8 pfx ppk";
 const POSSIBLE_EXTENSIONS: &str = "key pem tfvars";
 /// Parts of a name that mark a file as a model to copy, or as code about such a file.
@@ -30,19 +33,9 @@ pub fn secrecy(path: &Path) -> Secrecy {
     let Some(name) = path.file_name().and_then(|name| name.to_str()) else { return Secrecy::Plain };
     let name = name.to_ascii_lowercase();
     let has = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
-    let ends_in = |list: &str| {
-        let text = path.to_string_lossy();
-        let is_whole = |rest: &str| rest.is_empty() || rest.ends_with('/');
-        list.split(' ').any(|end| text.strip_suffix(end).is_some_and(is_whole))
-    };
     let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
 
-    let is_env = name.starts_with(".env.")
-        || name.starts_with(".env-")
-        || name.starts_with(".env_")
-        || extension == "env"
-        || name == ".env~";
     let is_ssh_key = ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"]
         .iter()
         .any(|k| name.starts_with(k))
@@ -54,17 +47,36 @@ pub fn secrecy(path: &Path) -> Secrecy {
             .any(|kind| name.starts_with(kind));
     let is_model = name.split(['.', '-', '_']).any(|part| has(NOT_SECRET, part));
 
-    if ends_in(SECRET) || folder == "private-keys-v1.d" {
+    if ends_in(path, SECRET) || folder == "private-keys-v1.d" {
         Secrecy::Secret
     } else if is_model {
         Secrecy::Plain
-    } else if is_env || is_ssh_key || is_cloud_key || has(SECRET_EXTENSIONS, extension) {
+    } else if is_env(&name) || is_ssh_key || is_cloud_key || has(SECRET_EXTENSIONS, extension) {
         Secrecy::Secret
-    } else if ends_in(POSSIBLE) || has(POSSIBLE_EXTENSIONS, extension) {
+    } else if ends_in(path, POSSIBLE) || has(POSSIBLE_EXTENSIONS, extension) {
         Secrecy::Possible
     } else {
         Secrecy::Plain
     }
+}
+
+/// Whether it may hold a secret that stands after no `=`, as a private key or a JSON file does.
+pub fn has_bare_secrets(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let assigns = is_env(&name) || name.ends_with(".tfvars") || ends_in(path, ASSIGNING);
+    !assigns && secrecy(path) != Secrecy::Plain
+}
+
+fn is_env(name: &str) -> bool {
+    [".env.", ".env-", ".env_"].iter().any(|start| name.starts_with(start))
+        || name.ends_with(".env")
+        || name == ".env~"
+}
+
+fn ends_in(path: &Path, list: &str) -> bool {
+    let text = path.to_string_lossy();
+    let is_whole = |rest: &str| rest.is_empty() || rest.ends_with('/');
+    list.split(' ').any(|end| text.strip_suffix(end).is_some_and(is_whole))
 }
 
 #[cfg(test)]

@@ -16,6 +16,6 @@ mod scan;
 mod tokens;
 mod url;
 
-pub use files::{Secrecy, secrecy};
+pub use files::{Secrecy, has_bare_secrets, secrecy};
 pub use names::{is_secret_field, is_secret_name};
 pub use scan::{Credential, REDACTED, credentials, redact, redact_prose};

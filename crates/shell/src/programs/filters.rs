@@ -109,8 +109,8 @@ pub fn run(shell: &mut Shell, call: &Call) -> Option<String> {
         program.iter().for_each(|program| interpreters::awk(shell, program));
     }
     // What hides the values in a `.env` may be just what picks the ids from a list of processes.
-    let masks =
-        masks::hides_values(call.name, &options, &program) && !processes::are_in(shell, call.stdin);
+    let masks = masks::prints_names(shell, call, &options, &program, files)
+        && !processes::are_in(shell, call.stdin);
     if options.has(filter.silent) || masks {
         return Some(call.output(shell, Origin::Unknown));
     }

@@ -1,11 +1,37 @@
 //! Filters that print the names in a `.env` without their values.
 
-use interlinked_model::text::is_listed;
+use std::path::Path;
 
+use interlinked_model::text::is_listed;
+use interlinked_secrets::has_bare_secrets;
+
+use super::Call;
 use super::filters::SEARCHERS;
+use crate::machine::Shell;
 use crate::options::Options;
 
-pub fn hides_values(name: &str, options: &Options, program: &[&str]) -> bool {
+/// Whether all that it prints of `files` and of its input is names.
+pub fn prints_names(
+    shell: &mut Shell,
+    call: &Call,
+    options: &Options,
+    program: &[&str],
+    files: &[&str],
+) -> bool {
+    if is_listed("jq yq", call.name) {
+        let joined = program.concat().replace(' ', "");
+        return is_listed("keys keys[] .|keys keys_unsorted length empty type", &joined);
+    }
+    if !cuts_at_sign(call.name, options, program) {
+        return false;
+    }
+    let mut paths: Vec<_> = files.iter().map(|file| shell.absolute(file)).collect();
+    paths.extend(shell.files_in(call.stdin).iter().map(ToString::to_string));
+    !paths.iter().any(|path| has_bare_secrets(Path::new(path)))
+}
+
+/// Such a filter leaves a line without a `=` whole.
+fn cuts_at_sign(name: &str, options: &Options, program: &[&str]) -> bool {
     let joined = program.concat().replace(' ', "");
     match name {
         "cut" => {
@@ -16,7 +42,6 @@ pub fn hides_values(name: &str, options: &Options, program: &[&str]) -> bool {
             let mut commands = program.iter().flat_map(|script| script.split([';', '\n']));
             commands.any(|command| replaces_values(command.trim(), options.has("-n --quiet")))
         }
-        "jq" | "yq" => is_listed("keys keys[] .|keys keys_unsorted length empty type", &joined),
         _ if name.ends_with("awk") => {
             let splits_at_sign = options.value("-F") == Some("=") || joined.contains(r#"FS="=""#);
             splits_at_sign && prints_first_field(&joined)
