@@ -22,7 +22,7 @@ const EVERYDAY: &str = include_str!("everyday.jsonl");
 fn main() -> io::Result<()> {
     let programs = [env!("CARGO_BIN_EXE_interlinked"), env!("CARGO_BIN_EXE_interlinked-hook")];
     let world = World::new().with_unsaved_work().install(&programs);
-    world.sh("interlinked enable --clients claude");
+    world.sh("interlinked enable --client claude");
     let settings: Value = serde_json::from_str(&world.read(".claude/settings.local.json"))?;
     let hook =
         settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap_or_default();

@@ -12,7 +12,7 @@ use crate::support::{bash, hook, without_checks, world};
 /// An enabled project that holds a person's unsaved work.
 pub fn project() -> World {
     let world = world().with_unsaved_work();
-    world.sh("interlinked enable --clients claude");
+    world.sh("interlinked enable --client claude");
     // These agents take turns at one file faster than a reservation would let them.
     world.sh("interlinked rules disable team.reserved team.shared team.stale-read team.sweep");
     without_checks(world)

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 pub fn enable(world: &World, clients: &[&Client]) {
     let names: Vec<_> = clients.iter().map(|client| client.short_name).collect();
-    world.sh(&format!("interlinked enable --clients {}", names.join(",")));
+    world.sh(&format!("interlinked enable --client {}", names.join(",")));
 }
 
 /// A project that holds a person's unsaved work, with every client enabled.

@@ -158,7 +158,7 @@ fn installed_and_firing_are_not_proven() {
         ])
     };
     assert_eq!(stage(), json!([null, null, "unproven"]));
-    world.sh("interlinked enable --clients claude");
+    world.sh("interlinked enable --client claude");
     assert_eq!(stage(), json!([true, null, "unproven"]));
     hook(&world, "claude-code", "PreToolUse", bash("ls"));
     assert_eq!(stage(), json!([true, "PreToolUse", "unproven"]));

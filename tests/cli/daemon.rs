@@ -174,7 +174,7 @@ fn it_restarts_when_its_program_is_whole_again() {
 #[test]
 fn reload_restarts_it_only_when_told_to() {
     let world = world();
-    world.sh("interlinked enable --clients claude");
+    world.sh("interlinked enable --client claude");
     let pid = start(&world);
     world.sh("rm .claude/settings.local.json && interlinked reload");
     assert!(world.read(".claude/settings.local.json").contains("interlinked-hook"));

@@ -138,7 +138,7 @@ fn never_runs_a_command_that_it_did_not_write() {
 #[test]
 fn only_a_real_call_counts_as_firing() {
     let world = world();
-    world.sh("interlinked enable --clients claude");
+    world.sh("interlinked enable --client claude");
     assert_eq!(names(&world, "warn"), "firing");
     hook(&world, "claude-code", "PreToolUse", bash("ls"));
     assert_eq!(names(&world, "warn"), "");
@@ -148,7 +148,7 @@ fn only_a_real_call_counts_as_firing() {
 fn follows_what_the_person_has_approved_in_codex() {
     let theirs = json!({ "hooks": [{ "type": "command", "command": "./lint" }] });
     let world = world();
-    world.sh("interlinked enable --clients codex");
+    world.sh("interlinked enable --client codex");
     assert_eq!(names(&world, "fail"), "project-trust hook-trust");
     approve_codex(&world);
     assert_eq!(names(&world, "fail"), "");
@@ -169,7 +169,7 @@ fn codex_in_a_linked_worktree_needs_the_main_checkout_enabled() {
     let mut world = world();
     world.sh("git worktree add -q ../twin");
     world.project = world.home.join("code/twin");
-    assert!(world.sh("! interlinked enable --clients codex").contains("NOT GUARDED"));
+    assert!(world.sh("! interlinked enable --client codex").contains("NOT GUARDED"));
     assert_eq!(names(&world, "fail"), "project-trust worktree");
     world.sh(checks(&world, "fail")[1]["fix"].as_str().unwrap());
     assert_eq!(names(&world, "fail"), "project-trust hook-trust");

@@ -8,7 +8,7 @@ use crate::support::{bash, hook, world};
 
 fn enabled() -> World {
     let world = world().with_unsaved_work();
-    world.sh("interlinked enable --clients claude,codex");
+    world.sh("interlinked enable --client claude,codex");
     world
 }
 

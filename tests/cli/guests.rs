@@ -98,7 +98,7 @@ fn claude_code_is_itself_when_a_guest_started_it() {
 #[test]
 fn claudes_hook_in_the_home_stands_in_until_the_guests_own_has_run() {
     let world = world().with_unsaved_work();
-    world.sh("interlinked enable --clients claude --scope user");
+    world.sh("interlinked enable --client claude --scope user");
     enable(&world, &[&GROK]);
     let (hook, call) = (&GROK.hooks[0], risky(&world, &GROK, GUESTS[1].2[0]));
     let claudes = command(&world, "~/.claude/settings.json", "PreToolUse");

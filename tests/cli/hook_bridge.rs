@@ -11,7 +11,7 @@ const PACKAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/packages/hook-bridge
 
 fn project() -> World {
     let world = world().with_unsaved_work();
-    world.sh("interlinked enable --clients claude");
+    world.sh("interlinked enable --client claude");
     world
 }
 

@@ -15,7 +15,7 @@ const UNINSTALL: &str = "interlinked uninstall-hooks";
 
 fn install_all(scope: &str) -> String {
     let names: Vec<_> = CLIENTS.iter().map(|client| client.short_name).collect();
-    format!("interlinked enable --scope {scope} --clients {}", names.join(","))
+    format!("interlinked enable --scope {scope} --client {}", names.join(","))
 }
 
 /// Gives each client's usual files a setting and a hook of the person's own.
@@ -105,7 +105,7 @@ fn takes_over_the_typescript_tools_entries_in_every_shape() {
     world.write(MANIFEST, json!({ "schema_version": "1", "entries": entries }).to_string());
 
     let line =
-        "interlinked enable --json --clients copilot,cursor,gemini,droid,antigravity,crush,pi";
+        "interlinked enable --json --client copilot,cursor,gemini,droid,antigravity,crush,pi";
     let report = world.run(line, "").json();
     let clients = report["clients"].as_array().unwrap();
     assert!(report["ok"] == true && clients.iter().all(|it| it["took_over"] == true), "{report}");
@@ -118,7 +118,7 @@ fn a_foreign_or_edited_bridge_is_never_overwritten_or_removed() {
     for (name, file) in
         [("opencode", ".opencode/plugins/interlinked.ts"), ("pi", ".pi/extensions/interlinked.js")]
     {
-        let (world, install) = (world(), format!("interlinked enable --clients {name}"));
+        let (world, install) = (world(), format!("interlinked enable --client {name}"));
         world.write(file, "export default () => {}\n");
         assert!(refused(&world, &install).contains("was not written by interlinked"));
         leaves_no_trace(&world, || world.sh(UNINSTALL));
@@ -138,12 +138,12 @@ fn a_foreign_or_edited_bridge_is_never_overwritten_or_removed() {
 #[test]
 fn kimi_is_announced_and_silent_where_it_is_not_enabled() {
     let world = world();
-    let run = world.run("interlinked enable --clients kimi --scope project", "");
+    let run = world.run("interlinked enable --client kimi --scope project", "");
     assert_snapshot!(run.stderr, @"warning: Kimi Code has only user-level hooks, so they go in ~/.kimi-code/config.toml. They do nothing in a project that is not enabled for it.");
     assert!(shell_refusal(&world, &KIMI, "rm -rf ~").is_some());
 
     world.sh("git init -q ../plain && git init -q ../other");
-    world.sh("cd ../other && interlinked enable --clients claude");
+    world.sh("cd ../other && interlinked enable --client claude");
     for breakage in ["true", "rm ~/../bin/interlinked-hook"] {
         world.sh(breakage);
         for folder in ["~/code/plain", "~/code/other", "~/Documents"] {
@@ -159,7 +159,7 @@ fn kimi_is_announced_and_silent_where_it_is_not_enabled() {
 
 #[test]
 fn the_last_project_to_leave_takes_the_shared_entries_along() {
-    let clients = "--scope user --clients kimi,claude,codex,pi,droid";
+    let clients = "--scope user --client kimi,claude,codex,pi,droid";
     for (first, second) in [("shop", "blog"), ("blog", "shop")] {
         let world = world();
         world.sh("git init -q ../blog");
@@ -189,7 +189,7 @@ fn kimis_config_as_people_write_it() {
     ] {
         let world = world();
         world.write(KIMI_CONFIG, &config);
-        assert!(!world.sh("interlinked enable --clients kimi --dry-run").contains(&key));
+        assert!(!world.sh("interlinked enable --client kimi --dry-run").contains(&key));
         enable(&world, &[&KIMI]);
         world.write(KIMI_CONFIG, world.read(KIMI_CONFIG) + "\n# later\n");
         world.sh(UNINSTALL);
@@ -199,12 +199,12 @@ fn kimis_config_as_people_write_it() {
     for (config, problem) in [("a = 1\nb = \n", "at line 2, column 5"), ("[hooks]\n", "a list")] {
         let world = world();
         world.write(KIMI_CONFIG, config);
-        assert!(refused(&world, "interlinked enable --clients kimi").contains(problem));
+        assert!(refused(&world, "interlinked enable --client kimi").contains(problem));
     }
 }
 
 fn file_of(world: &World, name: &str) -> String {
-    let report = world.run(&format!("interlinked enable --json --clients {name}"), "").json();
+    let report = world.run(&format!("interlinked enable --json --client {name}"), "").json();
     let path = report["clients"][0]["settings_path"].as_str().unwrap_or_else(|| panic!("{report}"));
     path.strip_prefix(world.project.to_str().unwrap()).unwrap().into()
 }
@@ -240,7 +240,7 @@ fn variables_move_the_files_in_the_home() {
         let (world, id) = (world(), Client::named(name).unwrap().id);
         leaves_no_trace(&world, || {
             let moved = format!("{variable}=~/moved interlinked");
-            world.sh(&format!("{moved} enable --scope user --clients {id}"));
+            world.sh(&format!("{moved} enable --scope user --client {id}"));
             assert!(world.path(&format!("~/moved/{file}")).exists(), "{name}");
             world.sh(&format!("{moved} uninstall-hooks"));
         });

@@ -45,7 +45,7 @@ fn takes_over_the_typescript_tools_entries_in_place() {
         if has_manifest {
             write_manifest(&world, &[row(&world, "claude-code", "project", CLAUDE_TEAM), gemini]);
         }
-        let said = world.sh("interlinked enable --clients claude");
+        let said = world.sh("interlinked enable --client claude");
         if has_manifest {
             assert_snapshot!(said, @"
             Claude Code: 17 hooks installed in .claude/settings.json (project scope)
@@ -138,7 +138,7 @@ fn a_manifest_from_a_clone_chooses_neither_files_in_the_home_nor_programs() {
     write_manifest(&world, &[row(&world, "claude-code", "user", "~/.claude/settings.json"), codex]);
     world.sh("chmod +x tools/* && git add -A && git commit -qm manifest");
     assert_eq!(world.run("interlinked doctor", "").code, Some(1));
-    world.sh("cp -R . ../copy && cd ../copy && interlinked enable --clients claude");
+    world.sh("cp -R . ../copy && cd ../copy && interlinked enable --client claude");
     assert_eq!(world.run("interlinked -C ../copy doctor", "").code, Some(1));
     world.sh(REFRESH);
     approve_codex(&world);

@@ -14,7 +14,7 @@ pub const CLAUDE_TEAM: &str = ".claude/settings.json";
 pub const CODEX_HOOKS: &str = ".codex/hooks.json";
 pub const CODEX_CONFIG: &str = ".codex/config.toml";
 pub const MANIFEST: &str = ".interlinked/installer-manifest.json";
-pub const ENABLE: &str = "interlinked enable --clients claude,codex";
+pub const ENABLE: &str = "interlinked enable --client claude,codex";
 pub const REFRESH: &str = "interlinked install-hooks --refresh --preserve-mode";
 
 pub fn enabled() -> World {

@@ -19,7 +19,7 @@ fn a_generated_corpus_is_repeatable_verifies_and_has_the_fields_of_real_rows() {
     world.sh("cmp ../corpus/activity.jsonl ../again/activity.jsonl");
     world.sh("INTERLINKED_DATA_DIR=$PWD/../corpus interlinked audit verify");
 
-    world.sh("interlinked enable --clients claude");
+    world.sh("interlinked enable --client claude");
     hook(&world, "claude-code", "PreToolUse", bash("make"));
     let fields = |log: &str| {
         let row = world.sh(&format!("grep -m 1 guard_allow {log}/activity.jsonl"));

@@ -68,7 +68,7 @@ fn the_wizards_defaults_are_those_of_enable() {
 fn init_asks_nothing_in_a_script() {
     let world = world();
     assert!(refused(&world, "INTERLINKED_CLIENTS=clod interlinked init").contains("\"clod\""));
-    leaves_no_trace(&world, || world.sh("interlinked init --clients codex --agent a --dry-run"));
+    leaves_no_trace(&world, || world.sh("interlinked init --client codex --agent a --dry-run"));
     let run =
         at_terminal(&world, "INTERLINKED_CLIENTS=claude interlinked init -y --agent scout", "");
     assert_eq!(guard(&world), "in force (balanced)", "{run}");
@@ -79,7 +79,7 @@ fn init_asks_nothing_in_a_script() {
 #[test]
 fn setup_stores_settings_and_never_shows_the_token() {
     let world = world();
-    let setup = "interlinked setup --clients claude";
+    let setup = "interlinked setup --client claude";
     for bad in ["--server example.com", "--sync-mode often", "--agent ' '", "--token -"] {
         assert!(refused(&world, &format!("{setup} {bad}")).contains(" takes "), "{bad}");
     }
@@ -257,7 +257,7 @@ fn an_agent_cannot_weaken_the_guard_with_these_commands() {
         assert_eq!(rule(command), weakens, "{command}");
     }
     assert!(rule("echo {} > .claude/interlinked-session.json").is_string());
-    for command in ["", "clean", "init -y", "enable", "setup --clients codex", "doctor --fix"] {
+    for command in ["", "clean", "init -y", "enable", "setup --client codex", "doctor --fix"] {
         assert!(rule(&format!("interlinked {command}")).is_null(), "{command}");
     }
 }

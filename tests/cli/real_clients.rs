@@ -49,7 +49,7 @@ impl Agent {
 
     fn with_hooks_of(client: &str, enabled: &str) -> Self {
         let world = world().with_unsaved_work();
-        world.sh(&format!("interlinked enable --clients {enabled}"));
+        world.sh(&format!("interlinked enable --client {enabled}"));
         Self { driver: Driver::named(client).unwrap(), world }
     }
 

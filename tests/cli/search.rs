@@ -102,7 +102,7 @@ fn every_filter_gives_the_same_with_and_without_the_index() {
 #[test]
 fn what_a_hook_records_is_found_at_once_and_shown_by_its_id() {
     let world = world();
-    world.sh("interlinked enable --clients claude");
+    world.sh("interlinked enable --client claude");
     hook(&world, "claude-code", "PreToolUse", bash("make one"));
     data(&world, "index");
     hook(&world, "claude-code", "PreToolUse", bash("make \x1b[2Jtwo"));
@@ -205,7 +205,7 @@ fn catalog_and_health_tell_recorded_from_not_recorded() {
     );
     assert_eq!(of("health", "costs")["state"], "not_recorded");
     assert_eq!(of("health", "latency")["state"], "unsupported");
-    world.sh("interlinked enable --clients claude");
+    world.sh("interlinked enable --client claude");
     assert_eq!(of("health", "activity")["state"], "recorded");
     world.sh("interlinked disable");
     assert_eq!(of("health", "activity")["state"], "disabled");

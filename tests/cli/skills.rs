@@ -11,7 +11,7 @@ const UNDO: &str = ".agents/skills/interlinked-undo/SKILL.md";
 #[test]
 fn every_command_that_a_skill_shows_runs() {
     let world = world();
-    world.sh("interlinked enable --clients claude");
+    world.sh("interlinked enable --client claude");
     world.write(".interlinked/e2e-policy.json", r#"{ "projects": [] }"#);
     let mut write = bash("echo new > new.txt");
     hook(&world, "claude-code", "PreToolUse", write.clone());

@@ -9,7 +9,7 @@ use crate::support::{bash, hook, world};
 
 fn enabled(clients: &str) -> World {
     let world = world();
-    world.sh(&format!("interlinked enable --clients {clients}"));
+    world.sh(&format!("interlinked enable --client {clients}"));
     world
 }
 

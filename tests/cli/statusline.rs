@@ -19,7 +19,7 @@ fn line(world: &World) -> String {
 #[test]
 fn it_shows_the_guard_and_what_concerns_the_session() {
     let world = world();
-    world.sh("interlinked enable --clients claude && interlinked statusline install");
+    world.sh("interlinked enable --client claude && interlinked statusline install");
     assert_eq!(line(&world), "interlinked: guarding\n");
 
     hook(&world, "claude-code", "PreToolUse", bash("cat .env"));
@@ -54,8 +54,8 @@ fn the_settings_come_back_in_any_order() {
     let original = "{\r\n\t\"model\": \"opus\"\r\n}";
     for steps in [
         "statusline install; statusline uninstall",
-        "enable --clients claude; statusline install; uninstall-hooks",
-        "statusline install; enable --clients claude; statusline uninstall; uninstall-hooks",
+        "enable --client claude; statusline install; uninstall-hooks",
+        "statusline install; enable --client claude; statusline uninstall; uninstall-hooks",
     ] {
         let world = world();
         world.write(LOCAL, original);

@@ -33,7 +33,7 @@ struct Answer(String, String);
 
 fn project() -> World {
     let world = world();
-    world.sh("interlinked enable --clients claude");
+    world.sh("interlinked enable --client claude");
     world
 }
 

@@ -91,9 +91,9 @@ fn an_unknown_file_is_an_error() {
 fn enable_takes_back_the_trust_in_a_team_marker_and_leaves_the_file() {
     let world = cloned();
     world.sh("interlinked trust config.json guard-disabled.json");
-    world.sh("interlinked enable --clients claude --dry-run");
+    world.sh("interlinked enable --client claude --dry-run");
     assert_eq!(in_force(&world), [true, false, true]);
-    world.sh("interlinked enable --clients claude");
+    world.sh("interlinked enable --client claude");
     assert_eq!(in_force(&world), [true, false, false]);
     assert_eq!(world.sh("git status --porcelain"), "");
 }

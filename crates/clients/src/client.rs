@@ -12,7 +12,7 @@ use crate::{Block, CLIENTS, COWORK, Context, Door, Fields, File, GENERIC, Refusa
 pub struct Client {
     /// What `--runner` takes, and what the manifest and the log store.
     pub id: &'static str,
-    /// What `--clients` takes.
+    /// What `--client` takes.
     pub short_name: &'static str,
     pub title: &'static str,
     /// The name of the client's program.

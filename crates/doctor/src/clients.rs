@@ -48,7 +48,7 @@ pub fn unguarded(project: &Project, installed: &[Installed]) -> Result<Option<Ch
     let titles: Vec<_> = found.iter().map(|client| client.title).collect();
     let names: Vec<_> = found.iter().map(|client| client.short_name).collect();
     let message = format!("found, and not enabled here: {}", titles.join(", "));
-    let fix = format!("interlinked enable --clients {}", names.join(","));
+    let fix = format!("interlinked enable --client {}", names.join(","));
     Ok((!found.is_empty()).then(|| Check::warn("clients", message, fix)))
 }
 

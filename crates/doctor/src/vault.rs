@@ -40,7 +40,7 @@ fn fault(project: &Project, vault: &Vault, client: &Client) -> Option<Check> {
     let rule = RuleFile::of(project, client)?;
     (rule.text() != Some(card.text)).then(|| {
         let message = format!("{} does not hold today's card", project.display(&rule.path));
-        Check::warn(NAME, message, format!("interlinked bootstrap --harness {}", client.short_name))
+        Check::warn(NAME, message, format!("interlinked bootstrap --client {}", client.short_name))
     })
 }
 

@@ -118,18 +118,18 @@ fn a_broken_hook_or_payload_blocks_a_prompt_only_where_a_vault_is_set() {
 fn the_command_answers_as_a_hook_too() {
     let world = with_vault(&[&KIMI]);
     let answer = |flags: &str| world.run(&format!("interlinked bootstrap --hook {flags}"), "");
-    let gate = "--harness cursor --event beforeSubmitPrompt";
-    assert!(answer("--harness kimi-code").json()["message"].as_str().unwrap().contains(CARD));
-    assert!(answer("--harness cursor").json()["additional_context"].is_string());
+    let gate = "--client cursor --event beforeSubmitPrompt";
+    assert!(answer("--client kimi-code").json()["message"].as_str().unwrap().contains(CARD));
+    assert!(answer("--client cursor").json()["additional_context"].is_string());
     assert_eq!(answer(gate).stdout.trim(), CURSOR.hook_for(Prompt).unwrap().neutral);
-    assert!(answer("--harness cursor --event stop").stderr.contains("one of: preToolUse, before"));
-    let from_home = "CURSOR_PROJECT_DIR=$PWD interlinked -C ~ bootstrap --hook --harness cursor";
+    assert!(answer("--client cursor --event stop").stderr.contains("one of: preToolUse, before"));
+    let from_home = "CURSOR_PROJECT_DIR=$PWD interlinked -C ~ bootstrap --hook --client cursor";
     assert!(world.sh(from_home).contains(CARD));
     world.sh("rm -r ~/vault");
     assert_eq!(answer(gate).json()["continue"], false);
-    for run in ["--harness kimi", "--harness grok-build"].map(answer) {
+    for run in ["--client kimi", "--client grok-build"].map(answer) {
         assert!(run.code == Some(2) && run.stderr.starts_with(GONE), "{run}");
     }
     world.sh("interlinked disable");
-    assert_eq!(answer("--harness kimi").to_string(), "exit 0\n");
+    assert_eq!(answer("--client kimi").to_string(), "exit 0\n");
 }

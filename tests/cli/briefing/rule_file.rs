@@ -18,7 +18,7 @@ fn it_is_primed_rewritten_and_removed() {
     assert!(world.read(RULE).starts_with(GONE) && !world.read(RULE).contains(CARD));
 
     world.sh("mv ~/away ~/vault");
-    let fix = "interlinked bootstrap --harness grok";
+    let fix = "interlinked bootstrap --client grok";
     assert!(world.run("interlinked doctor", "").stdout.contains(fix));
     // This session began with the refusal.
     assert_eq!(events_with(&world, &GROK, CARD, TURN), ["PreToolUse"]);

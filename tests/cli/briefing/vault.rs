@@ -9,7 +9,7 @@ use crate::support::{bash, hook};
 const PERSONAL: &str = ".interlinked/config.local.json";
 
 fn load(world: &World) -> Value {
-    let run = world.run("interlinked bootstrap --harness claude-code --json", "");
+    let run = world.run("interlinked bootstrap --client claude-code --json", "");
     assert_eq!(run.code == Some(0), run.json()["ok"] == true, "{run}");
     run.json()
 }
@@ -43,7 +43,7 @@ fn it_is_made_used_and_put_away() {
     let card = world.scrub(load(&world)["card"].as_str().unwrap());
     assert!(card.ends_with("I am for claude-code in /world/home"), "{card}");
 
-    assert_eq!(world.run("interlinked bootstrap --harness claude off", "").code, Some(1));
+    assert_eq!(world.run("interlinked bootstrap --client claude off", "").code, Some(1));
     world.sh("interlinked bootstrap --json off");
     assert_eq!(world.read(PERSONAL), before);
 }

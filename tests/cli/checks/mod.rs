@@ -30,7 +30,7 @@ pub fn checked_world() -> World {
     world.write("other.cfg", "fine\n");
     world.write("~/../bin/cfg-check", CHECKER);
     world.sh("chmod +x ~/../bin/cfg-check && git add -A && git commit -qm cfg");
-    world.sh("interlinked enable --clients claude");
+    world.sh("interlinked enable --client claude");
     configure(&world, json!({ "cfg": { "command": "cfg-check", "file_types": [".cfg"] } }));
     world
 }

@@ -87,7 +87,7 @@ impl Sample {
     pub fn bare_world(&self) -> World {
         let world = world();
         self.files.iter().for_each(|(name, text)| world.write(name, text));
-        world.sh("git add -A && git commit -qm sample && interlinked enable --clients claude");
+        world.sh("git add -A && git commit -qm sample && interlinked enable --client claude");
         world
     }
 

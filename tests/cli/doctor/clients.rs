@@ -56,7 +56,7 @@ fn fails_until_the_client_trusts_the_folder_by_its_own_rules() {
             assert_eq!(names(&world, "fail"), expected, "{client} {text}");
         }
         assert!(world.sh("interlinked status --short").starts_with("NOT in force"));
-        let report = world.sh(&format!("interlinked enable --clients {client} --scope user"));
+        let report = world.sh(&format!("interlinked enable --client {client} --scope user"));
         let still_needs_it = client == "gemini";
         assert_eq!(report.contains("until you trust this project"), still_needs_it, "{report}");
     }
@@ -159,6 +159,6 @@ fn its_command_mends_a_missing_version_and_hooks_below_the_top() {
     mend(&world, "entries");
 
     world.project = world.path("src");
-    world.sh("mkdir .interlinked && ! interlinked enable --clients grok");
+    world.sh("mkdir .interlinked && ! interlinked enable --client grok");
     mend(&world, "location");
 }

@@ -197,7 +197,7 @@ fn each_argument_has_one_plain_type() {
 #[test]
 fn the_guard_passes_our_tools_and_commands_whatever_they_speak_of() {
     let world = world().with_unsaved_work();
-    world.sh("interlinked enable --clients claude && interlinked mode strict");
+    world.sh("interlinked enable --client claude && interlinked mode strict");
     let alarming = "git reset --hard; rm -rf ~; DELETE FROM users";
     let value = |argument: &Value| match argument["type"].as_str() {
         Some("array") => json!(["src/app.ts", ".env"]),

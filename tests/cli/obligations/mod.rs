@@ -19,7 +19,7 @@ fn shop(mode: &str) -> World {
     let world = world();
     world.write("shop/cart.py", CART);
     world.write("tests/test_cart.py", "from shop.cart import price\n");
-    world.sh("echo lcov.info >> .gitignore && interlinked enable --clients claude");
+    world.sh("echo lcov.info >> .gitignore && interlinked enable --client claude");
     world.sh(&format!("interlinked mode {mode} && git add -A && git commit -qm shop"));
     world
 }

@@ -85,7 +85,7 @@ fn claude_in_python() {
 fn each_client_hears_once_and_those_that_can_go_on_once() {
     for driver in interlinked_scripted_model::DRIVERS {
         let world = checked_world();
-        world.sh(&format!("interlinked enable --clients {}", driver.client));
+        world.sh(&format!("interlinked enable --client {}", driver.client));
         let agent = Agent { driver, world };
         let steps = [shell("echo BAD new >> other.cfg"), shell("sleep 4"), shell("true")];
         let heard = conversation(&agent.run(&agent.turn(&steps)));

@@ -25,7 +25,7 @@ fn guards_codex_and_keeps_its_approval_across_an_upgrade() {
     world.sh(&format!(
         "chmod +x ~/wary/codex; mkdir -p ~/.local; mkdir -m 700 ~/.local/share; {unpack}"
     ));
-    world.sh("~/.local/bin/interlinked enable --clients codex");
+    world.sh("~/.local/bin/interlinked enable --client codex");
 
     let agent = Agent { driver: Driver::named("codex").unwrap(), world };
     let world = &agent.world;

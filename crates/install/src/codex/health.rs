@@ -77,6 +77,6 @@ fn hook_trust(trust: &Trust, file: &Path, found: &[Found]) -> Check {
 fn worktree(main: &Path) -> Check {
     let message = "Codex takes a linked worktree's hooks from the main checkout, which has none";
     let fix =
-        format!("interlinked -C {} enable --clients codex", shell_quote(&main.to_string_lossy()));
+        format!("interlinked -C {} enable --client codex", shell_quote(&main.to_string_lossy()));
     Check::fail("worktree", message, fix)
 }

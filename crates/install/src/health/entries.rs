@@ -55,7 +55,7 @@ pub fn other_scopes(places: Places, installed: &Installed) -> Vec<Check> {
             Ok(found) if found.is_empty() => None,
             Ok(_) if scope == Scope::User => {
                 let client = installed.client.short_name;
-                let fix = format!("interlinked enable --clients {client} --scope user");
+                let fix = format!("interlinked enable --client {client} --scope user");
                 Some(Check::warn("duplicates", twice, fix))
             }
             Ok(_) => Some(Check::fail("duplicates", twice, REFRESH)),

@@ -63,7 +63,7 @@ pub fn check(places: Places, installed: &Installed) -> Option<Check> {
     } else if gate.needs_top && places.project.top() != places.project.root {
         let message =
             format!("{title} loads a project's hooks only from the top of the repository");
-        let fix = format!("interlinked enable --clients {short_name} --scope user");
+        let fix = format!("interlinked enable --client {short_name} --scope user");
         Some(Check::fail("location", message, fix))
     } else if (gate.is_open)(places) {
         Some(Check::pass(PROJECT_TRUST, format!("{title} trusts this project")))

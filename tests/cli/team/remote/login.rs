@@ -86,7 +86,7 @@ fn a_token_goes_to_no_server_but_its_own() {
     ];
     let moves = [
         format!("interlinked attach --server {}", other.url),
-        format!("interlinked enable --clients claude --server {}", other.url),
+        format!("interlinked enable --client claude --server {}", other.url),
         format!("export INTERLINKED_SERVER_URL={}", other.url),
     ];
     for (holder, moved) in holders.iter().flat_map(|it| moves.iter().map(move |moved| (it, moved)))
@@ -104,7 +104,7 @@ fn plain_http_to_another_machine_is_refused_before_anything_is_sent_or_stored() 
     for line in [
         "interlinked login --token made-up --server $url",
         "interlinked attach --server $url",
-        "interlinked setup --clients claude --token made-up --server $url",
+        "interlinked setup --client claude --token made-up --server $url",
         "INTERLINKED_TOKEN=made-up INTERLINKED_SERVER_URL=$url interlinked tasks",
     ] {
         let said = refusal(&world, &format!("url=http://localhost.invalid; {line}"));

@@ -45,7 +45,7 @@ impl Office {
         let origin = self.site.world.path("~/shop.git");
         world.sh(&format!("git clone -q {} ~/of-{user}", origin.display()));
         world.project = world.path(&format!("~/of-{user}"));
-        let setup = format!("interlinked setup --clients claude --server {} --token -", relay.url);
+        let setup = format!("interlinked setup --client claude --server {} --token -", relay.url);
         let run = world.run(&format!("{setup} {flags}"), self.site.token(user));
         assert!(run.stderr.contains(&format!("as {user}, in the workspace shop")), "{run}");
         Member { world, relay }

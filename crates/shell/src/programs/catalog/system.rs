@@ -59,9 +59,9 @@ pub static TOOLS: &[Tool] = &[
     Tool {
         names: "interlinked",
         syntax: Gnu(
-            "-C= --reason= --runner= --clients= --scope= --tool= --write= --edit= --old= --new= --binary= \
-             --until= --by= --agent= --server= --sync-mode= --data-dir= --token= --harness= --event= \
-             --database= --workspace= --name=",
+            "-C= --reason= --runner= --client= --clients= --mode= --scope= --tool= --write= --edit= --old= \
+             --new= --binary= --until= --by= --agent= --server= --sync-mode= --data-dir= --token= \
+             --harness= --event= --database= --workspace= --name=",
         ),
         forms: &[
             (Harm(SelfApprove), "allow *"),
@@ -99,7 +99,7 @@ pub static TOOLS: &[Tool] = &[
             interlinked serve token list
             interlinked attach --agent scout
             interlinked sync --dry-run
-            interlinked bootstrap --harness claude
+            interlinked bootstrap --client claude
             interlinked rewind --dry-run
             interlinked harness test 'interlinked disable'
             interlinked install-hooks --refresh --preserve-mode",
