@@ -111,7 +111,10 @@ impl Request {
             if self.dry_run { Vec::new() } else { check(project, &self.binary, &clients)? };
         let lapsed = if clients.iter().any(|client| client.took_over) { LAPSED } else { &[] };
         let is_new = clients.iter().any(|client| client.changed);
-        let commands = if is_new { commands(project) } else { Vec::new() };
+        let config = Config::load(project);
+        // The self-test tries the built-in guard alone, and says nothing of the person's own rules.
+        config.problems.iter().filter(|it| it.severity.is_error()).for_each(|it| ui.warn(it));
+        let commands = if is_new { commands(&config) } else { Vec::new() };
         let ok = checks.iter().all(|check| check.status != Status::Fail);
         Ok(Report {
             project,
@@ -129,10 +132,10 @@ impl Request {
 }
 
 /// A file that git does not track counts as the person's, and yet may have come in an archive.
-fn commands(project: &Project) -> Vec<Command> {
+fn commands(config: &Config) -> Vec<Command> {
     let redacted =
         |it: Command| Command { line: interlinked_secrets::redact(&it.line).into(), ..it };
-    Config::load(project).commands().into_iter().map(redacted).collect()
+    config.commands().into_iter().map(redacted).collect()
 }
 
 fn check(project: &Project, binary: &Path, clients: &[Outcome]) -> anyhow::Result<Vec<Check>> {

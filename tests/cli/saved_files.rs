@@ -174,6 +174,20 @@ fn doctor_and_context_name_each_settings_file_that_cannot_be_used() {
 }
 
 #[test]
+fn installing_warns_of_rules_that_will_not_apply() {
+    for (text, cause) in [("{\n\"rules\": [", "line 2"), (r#"{"mode": "firm"}"#, "firm")] {
+        for line in ["enable --client claude", "install-hooks --client claude"] {
+            let world = world();
+            world.write(".interlinked/guard-rules.json", text);
+            let said = said(&world, &format!("interlinked {line}"));
+            let warning = said.lines().find(|it| it.contains("guard-rules.json"));
+            assert!(said.starts_with("exit 0"), "{said}");
+            assert!(warning.is_some_and(|it| it.contains(cause)), "{said}");
+        }
+    }
+}
+
+#[test]
 fn a_slip_that_parses_is_named() {
     let rule = r#"{"rules": [{"id": "a", "tool_match": ["*"], "action": "block", "patterns": [{"regex": "\bseed"}]}]}"#;
     let scenario = r#"{"id": "b", "command": "true", "affects": ["src\\**"]}"#;
@@ -227,9 +241,10 @@ fn an_edit_keeps_all_that_it_is_not_about() {
         let (world, file) = (world(), format!(".interlinked/{file}"));
         let text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         world.write(SOURCE.0, SOURCE.1);
-        world.write(&file, &text);
+        world.write("kept", &text);
+        world.sh(&format!("mkdir -p .interlinked && ln -s \"$PWD/kept\" {file}"));
         world.sh(&format!("interlinked {command}"));
-        let after = world.read(&file);
+        let after = world.read("kept");
         let mut written = after.chars();
         assert!(
             text.chars().all(|c| written.any(|it| it == c)) && after.contains(added),

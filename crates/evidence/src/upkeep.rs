@@ -72,7 +72,8 @@ impl Settings {
     pub fn save(&self, data_dir: &Path) -> io::Result<()> {
         let path = Self::path(data_dir);
         let text = json::updated(&path, &serde_json::to_value(self)?).map_err(io::Error::other)?;
-        files::write_private(&path, text.as_bytes())
+        let write = if path.exists() { files::write_preserving } else { files::write_private };
+        write(&path, text.as_bytes())
     }
 
     /// The size at which a log is rotated.
