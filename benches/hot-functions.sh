@@ -30,7 +30,12 @@ profile() {
 }
 
 sealed git init --quiet
-echo '{"version":1,"agent_name":"wren"}' >"$scratch/project/.interlinked/config.local.json"
+sealed touch README.md
+# A server makes the hook ask whether git tracks this file. In this mode it starts no daemon.
+cat >"$scratch/project/.interlinked/config.local.json" <<'END'
+{"version":1,"agent_name":"wren","server_url":"http://127.0.0.1:9","workspace_id":"w","sync_mode":"local"}
+END
+sealed git add --intent-to-add README.md
 # A session's first call does more than the others.
 send PreToolUse Bash '{"command":"true"}'
 profile Read '{"file_path":"README.md"}'
@@ -38,15 +43,18 @@ while read -r command; do
     profile Bash "{\"command\":$command}"
 done <everyday.jsonl
 
-# The hashes in a name change with each build, so they become wildcards.
+# The hashes in a name, and the number after a copy's, change with each build, so they become
+# wildcards.
 names() {
     sed -En "s/^fn=(_(ZN|R)[^']*).*/\1/p" "$1" |
-        sed -E 's/17h[0-9a-f]{16}E.*/17h*/; s/Cs[0-9A-Za-z]+_/Cs*_/g; s/\.[0-9]+$//' | sort -u
+        sed -E 's/17h[0-9a-f]{16}E.*/17h*/; s/Cs[0-9A-Za-z]+_/Cs*_/g; s/\.[0-9]+$/.*/' | sort -u
 }
 
 # Those that most calls need come first, and the ones before a tool ahead of those after it.
 export LC_ALL=C
 for event in PreToolUse PostToolUse; do
+    # Valgrind hides the processor's SHA instructions, and so the code that uses them.
+    echo '_ZN4sha26sha2567x86_sha*'
     for profile in "$scratch/profiles/$event".*; do names "$profile"; done |
         sort | uniq -c | sort -k1,1nr -k2 | awk '{ print $2 }'
 done | awk '!seen[$0]++' >hot-functions.txt

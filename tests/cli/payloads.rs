@@ -1,6 +1,7 @@
 //! The clients' captured or documented payloads, and the exact answers to them.
 
 use std::fmt::Write;
+use std::io;
 use std::path::Path;
 
 use insta::assert_snapshot;
@@ -10,7 +11,7 @@ use serde_json::Value;
 
 use crate::clients_support::{self, enable, event_of, installed_line};
 use crate::install_support::*;
-use crate::support::{dismiss_agents, spoken, world};
+use crate::support::{bash, dismiss_agents, payload, spoken, world};
 
 /// What reaches the client's own hooks, after its bridge if it has one.
 fn captures(client: &Client, root: &str) -> Vec<(String, String)> {
@@ -121,4 +122,22 @@ fn bad_input_is_an_invalid_call() {
             }
         }
     }
+}
+
+#[test]
+fn a_stream_that_is_closed_or_has_no_reader_does_not_end_the_hook() {
+    const HOOK: &str = "exec interlinked-hook --runner claude-code --event PreToolUse";
+    let world = enabled();
+    world.write("~/call.json", payload(&world, "PreToolUse", bash("rm -rf ~")));
+    let closed = world.run(&format!("{HOOK} <~/call.json >&- 2>&-"), "");
+    assert_eq!(closed.code, Some(0), "{closed}");
+    let no_input = world.run(&format!("{HOOK} <&-"), "");
+    assert!(no_input.code == Some(2) && no_input.stderr.contains("is empty"), "{no_input}");
+
+    let (reader, writer) = io::pipe().unwrap();
+    drop(reader);
+    let mut unread = world.command("/bin/sh");
+    unread.args(["-c", &format!("{HOOK} <~/call.json")]).stdout(writer);
+    assert_eq!(unread.status().unwrap().code(), Some(1));
+    world.sh("interlinked audit verify");
 }

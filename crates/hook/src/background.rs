@@ -24,8 +24,11 @@ pub fn start(client: &Client, project: &Project, config: &Config, event: &Event,
     let starts_turn = matches!(event.kind, EventKind::SessionStart | EventKind::Prompt);
     let has_work =
         || Settings::load(&config.data_dir).is_ok_and(|it| it.auto_index || it.auto_compact);
-    let needs_team = || config.syncs() && (is_urgent_for_team(event) || !is_running(project));
-    if starts_turn && has_work() || needs_team() || has_crashed(project) {
+    let is_needed = || match config.syncs() {
+        true => is_urgent_for_team(event) || !is_running(project),
+        false => has_crashed(project),
+    };
+    if starts_turn && has_work() || is_needed() {
         wake(project);
     }
     if let Some(news) =

@@ -4,7 +4,6 @@
 //! judging it does.
 
 use std::panic;
-use std::process::ExitCode;
 use std::sync::OnceLock;
 
 use interlinked_clients::{Reply, wrapper};
@@ -41,19 +40,19 @@ fn staged() -> Option<&'static Reply> {
 
 /// Runs `work` to its end or to the deadline, and delivers the reply that it staged. Without
 /// one, a gating event is denied and any other fails. It is called once in a process.
-pub fn contain(arguments: &Arguments, work: fn(&Arguments, &Stage)) -> ExitCode {
+pub fn contain(arguments: &Arguments, work: fn(&Arguments, &Stage)) -> u8 {
     let timeout = arguments.client.hook(&arguments.event).map(|hook| hook.timeout_seconds * 2 / 3);
     let seconds = timeout.and_then(|seconds| u32::try_from(seconds).ok()).unwrap_or(u32::MAX);
     contain_within(seconds.min(DEADLINE_SECONDS), arguments, work)
 }
 
-fn contain_within(seconds: u32, arguments: &Arguments, work: fn(&Arguments, &Stage)) -> ExitCode {
+fn contain_within(seconds: u32, arguments: &Arguments, work: fn(&Arguments, &Stage)) -> u8 {
     WHEN_LATE.get_or_init(|| (failure(arguments, "ran out of time"), arguments.wrapped));
     set_alarm(seconds);
     let _ = panic::catch_unwind(|| work(arguments, &Stage(())));
     set_alarm(0);
     let reply = staged().unwrap_or_else(|| STAGED.get_or_init(|| failure(arguments, "crashed")));
-    deliver(reply, arguments.wrapped).into()
+    deliver(reply, arguments.wrapped)
 }
 
 /// Writes the reply, and returns the exit status. It neither allocates nor locks.
@@ -172,6 +171,6 @@ mod tests {
                 }
             },
         );
-        std::process::exit((status != ExitCode::SUCCESS).into());
+        std::process::exit(status.into());
     }
 }

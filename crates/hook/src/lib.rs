@@ -15,11 +15,10 @@ mod postures;
 mod record;
 mod reminders;
 mod snapshot;
+mod streams;
 mod team;
 mod watch;
 mod worktree;
-
-use std::process::ExitCode;
 
 use interlinked_clients::{COWORK, Reply, wrapper};
 use interlinked_model::EventKind;
@@ -28,8 +27,9 @@ use crate::arguments::Arguments;
 
 pub use wrapper::SELF_TEST;
 
-/// The whole of `interlinked-hook`.
-pub fn main() -> ExitCode {
+/// The whole of `interlinked-hook`. It returns the exit status.
+pub fn main() -> u8 {
+    streams::prepare();
     let words: Vec<_> =
         std::env::args_os().skip(1).map(|w| w.to_string_lossy().into_owned()).collect();
     let reply = match Arguments::parse(&words) {
@@ -42,5 +42,5 @@ pub fn main() -> ExitCode {
         }
         Err(usage) => Reply::error(EventKind::Other, &usage),
     };
-    boundary::deliver(&reply, false).into()
+    boundary::deliver(&reply, false)
 }

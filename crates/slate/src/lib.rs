@@ -50,8 +50,13 @@ impl Slate {
         if bytes == self.found {
             return Ok(());
         }
+        // Setting a length costs more than the write, and only a shorter value needs it.
+        let written = match bytes.len() < self.found.len() {
+            true => overwrite(&self.file, &bytes),
+            false => self.file.write_all_at(&bytes, 0),
+        };
         // A full disk takes the start of a longer value, and still has the room of the old one.
-        overwrite(&self.file, &bytes).inspect_err(|_| drop(overwrite(&self.file, &self.found)))
+        written.inspect_err(|_| drop(overwrite(&self.file, &self.found)))
     }
 }
 
